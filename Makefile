@@ -1,0 +1,42 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+DATA ?= ../shared
+CORPORA ?= $(DATA)/corpora/train
+
+.PHONY: demo test bench models
+
+demo: $(VENV)/.installed
+	$(BIN)/uncipher solve examples/cryptogram.txt
+
+test: $(VENV)/.dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+bench: $(VENV)/.dev-installed
+	$(BIN)/python -m benchmarks --data $(DATA)
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+# kenlm is built from source. Without a C++ compiler, the tests that compare with it are skipped.
+$(VENV)/.dev-installed: $(VENV)/.installed
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet kenlm || echo "kenlm did not build, so the tests that use it will be skipped"
+	touch $@
+
+# The bundled models, 40 MB in all. `make models` rebuilds every one, `make model-en` just English.
+ACCENTED := cs de es fr hu it pl pt ru sv
+TRAIN = $(BIN)/uncipher model train $(CORPORA)/$* --lang $* --credit "CC BY-SA 4.0; sources in uncipher/lm/bundled/LICENSE.md"
+BUNDLED := src/uncipher/lm/bundled
+
+models: $(addprefix model-,en la nl $(ACCENTED))
+
+model-%: $(VENV)/.installed
+	$(TRAIN) $(if $(filter en,$*),--order 8 --size 20MB,--order 6 --word-order 2 --size 1150kB) -o $(BUNDLED)/$*.model
+	$(if $(filter $(ACCENTED),$*),$(TRAIN) --accents --order 6 --word-order 2 --size 600kB -o $(BUNDLED)/$*-accents.model)

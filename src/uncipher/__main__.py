@@ -1,0 +1,3 @@
+from uncipher.cli.main import main
+
+main()

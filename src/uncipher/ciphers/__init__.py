@@ -1,0 +1,1 @@
+"""Keys, and enciphering and deciphering with them."""

@@ -1,0 +1,69 @@
+"""Deciphering with a known key."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from uncipher.ciphers import tableau
+from uncipher.ciphers.key import Key, load_key
+from uncipher.core.arrays import Ints
+from uncipher.core.errors import InputError
+from uncipher.core.files import PathLike
+from uncipher.text.ciphertext import CLEAR, Ciphertext
+from uncipher.text.reading import Source, without_strays
+
+UNKNOWN = "_"  # for a symbol that the key lacks
+
+
+class Plain(NamedTuple):
+    """Occurrence `i` reads as `letters[chosen[i]]`, or is left as it stands if that is negative."""
+
+    letters: list[str]
+    chosen: Ints
+
+
+def apply(key: "PathLike | Key", text: str) -> str:
+    """Decipher `text` with a key or a key file. A symbol that the key lacks comes out as `_`."""
+    key = load_key(key)
+    ciphertext = Source(text, partial(_plain_share, key.lang)).read(key.symbols)
+    tables = key.tables or [key.table]
+    if key.table or key.tables:
+        known = {symbol for table in tables for symbol in table}
+        ciphertext = without_strays(ciphertext, known | set(key.alphabet))
+    else:
+        known = set(key.alphabet)
+        ciphertext = ciphertext.only(known)
+    if not known & {_name(key, symbol) for symbol in ciphertext.symbols}:
+        raise InputError(f"the key has none of the text's symbols; it is for a cipher written in {key.symbols}")
+    return "".join(ciphertext.written(*decipher(key, ciphertext)))
+
+
+def _plain_share(lang: str, line: str) -> float:
+    from uncipher.lm.lexicon import plain_share
+    from uncipher.lm.model import bundled_names, load_model
+
+    return max(plain_share(load_model(name), line) for name in {"en", lang} & set(bundled_names()))
+
+
+def _name(key: Key, symbol: str) -> str:
+    """The key's name for a symbol: a number may be padded with zeros in one file and not in another."""
+    if symbol in key.table or not (symbol.isascii() and symbol.isdigit()):
+        return symbol
+    return next((name for name in key.table if name.lstrip("0") == symbol.lstrip("0")), symbol)
+
+
+def decipher(key: Key, ciphertext: Ciphertext) -> Plain:
+    codes = ciphertext.codes
+    if key.table:
+        return Plain([key.table.get(_name(key, symbol), UNKNOWN) for symbol in ciphertext.symbols], codes)
+    places, enciphered = tableau.key_places(ciphertext, key.steps, key.restart), codes != CLEAR
+    chosen = codes.astype(np.int64)
+    if key.tables:
+        letters = [table.get(symbol, UNKNOWN) for table in key.tables for symbol in ciphertext.symbols]
+        chosen[enciphered] += places % len(key.tables) * len(ciphertext.symbols)
+    else:
+        letters = list(key.alphabet)
+        cipher = tableau.numbers("".join(ciphertext.symbols), key.alphabet)[codes[enciphered]]
+        chosen[enciphered] = tableau.decipher(key, cipher, places)
+    return Plain(letters, np.where(codes < 0, codes, chosen))

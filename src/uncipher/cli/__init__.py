@@ -1,0 +1,1 @@
+"""The `uncipher` command: parse, call the public API, show."""

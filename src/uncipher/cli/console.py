@@ -1,0 +1,117 @@
+"""The terminal: results to standard output; notes, errors and progress to standard error."""
+
+import io
+import logging
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+
+from uncipher.core.errors import InputError
+from uncipher.core.progress import Progress, ProgressCallback
+from uncipher.core.setup import log
+
+UNSOLVED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+_QUIET_SECONDS = 1.0
+_SECONDS_A_LINE = 10.0  # where there is no terminal to redraw
+
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The encoding of the files, if it isn't found by itself.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+Threads = Annotated[int | None, typer.Option(metavar="N", help="How many threads to use.  [default: all cores]")]
+KeyOut = Annotated[str | None, typer.Option(metavar="FILE", help="Save the key, for `apply`.")]
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+@contextmanager
+def open_streams() -> Iterator[None]:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    handler, level = _Notes(), log.level
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        yield
+        sys.stdout.flush()
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+
+
+def harmless(text: str) -> str:
+    """Without the control characters by which a user's file could drive the terminal. The length is kept."""
+    return re.sub(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+def result(text: str) -> None:
+    print(harmless(text) if sys.stdout.isatty() else text, end="" if text.endswith("\n") else "\n", flush=True)
+
+
+def note(text: str) -> None:
+    print(harmless(" ".join(text.splitlines())), file=sys.stderr, flush=True)
+
+
+def complain(text: str) -> None:
+    note(f"uncipher: {text}")
+
+
+def read_input(name: str, encoding: str | None) -> str:
+    """The text of a file, or of standard input for `-`."""
+    from uncipher.text.decode import read_stream, read_text
+
+    if name != "-":
+        return read_text(name, encoding)
+    if sys.stdin is None:
+        raise InputError("standard input is closed")
+    return read_stream(sys.stdin.buffer, "standard input", encoding)
+
+
+@contextmanager
+def showing_progress() -> Iterator[ProgressCallback]:
+    """Show the latest report once the work has taken a second: as a bar on a terminal, else as plain lines."""
+    latest, done = [Progress("starting")], threading.Event()
+
+    def show() -> None:
+        if done.wait(_QUIET_SECONDS):
+            return
+        if sys.stderr.isatty():
+            _draw_bar(latest, done)
+        while not done.is_set():
+            note(f"{latest[0].stage}... {latest[0].preview[:60]}".rstrip())
+            done.wait(_SECONDS_A_LINE)
+
+    thread = threading.Thread(target=show, daemon=True)
+    thread.start()
+    try:
+        yield lambda progress: latest.__setitem__(0, progress)
+    finally:
+        done.set()
+        thread.join()
+
+
+def _draw_bar(latest: list[Progress], done: threading.Event) -> None:
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(bar_width=16),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.fields[preview]}", style="dim", markup=False),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None, preview="")
+        while not done.wait(0.1):
+            now = latest[0]
+            bar.tasks[0].total = None if now.fraction is None else 1
+            bar.update(task, description=now.stage, completed=now.fraction or 0, preview=harmless(now.preview[:40]))

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, files, the cache, compiled kernels, time limits."""

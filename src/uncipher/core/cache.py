@@ -1,0 +1,52 @@
+"""Arrays that can be rebuilt, kept in the user's cache folder. Any fault there costs only the rebuilding."""
+
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from uncipher.core.arrays import Array
+from uncipher.core.errors import InputError
+from uncipher.core.files import replacing
+from uncipher.core.setup import announce, setup_clock
+
+LAYOUT = 1  # raise it with any change to what a cached table holds
+CACHE_BYTES = 2 * 10**9  # several languages' tables; the least recently used go first
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("UNCIPHER_CACHE") or user_cache_path("uncipher")) / "tables"
+
+
+def cached(name: str, build: Callable[[], Mapping[str, Array]]) -> Mapping[str, Array]:
+    """The arrays stored under `name`, which must identify their content; built and stored if need be."""
+    path = cache_folder() / f"{name}-{LAYOUT}.npz"
+    with setup_clock.counting():
+        # The archive's checksums catch damage, which then surfaces as many kinds of exception.
+        with suppress(Exception), path.open("rb") as file:
+            stored = dict(np.load(file))
+            if stored.pop("_count") == len(stored):
+                with suppress(OSError):
+                    path.touch()
+                return stored
+        announce("first use of this model: building its look-up tables; later runs skip this")
+        arrays = build()
+        with suppress(OSError, InputError):
+            _store(path, arrays)
+        return arrays
+
+
+def _store(path: Path, arrays: Mapping[str, Array]) -> None:
+    room = CACHE_BYTES - sum(array.nbytes for array in arrays.values())
+    if room < 0:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for other in sorted(path.parent.glob("*.npz"), key=lambda file: -file.stat().st_mtime):
+        room -= other.stat().st_size
+        if room < 0:
+            other.unlink()
+    with replacing(path) as temporary:
+        np.savez(temporary, allow_pickle=False, _count=len(arrays), **arrays)

@@ -1,0 +1,19 @@
+"""The one exception for bad input, and the checks that several public functions share."""
+
+from collections.abc import Collection
+from numbers import Integral
+
+
+class InputError(ValueError):
+    """The input or an option can't be used. The message is one line that names the cause."""
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}; got {value!r}")
+
+
+def check_whole(name: str, value: object, least: int, most: int) -> None:
+    """Refuse all but a whole number in the range, or None, which stands for the default."""
+    if value is not None and not (isinstance(value, Integral) and least <= int(value) <= most):
+        raise InputError(f"{name} must be a whole number from {least:,} to {most:,}; got {value!r}")

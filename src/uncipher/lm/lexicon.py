@@ -1,0 +1,93 @@
+"""The word model's vocabulary, to be looked up by spelling or by pattern of repeated letters."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from uncipher.core.arrays import Array, Floats, Ints
+from uncipher.lm import trie
+from uncipher.lm.model import Model
+from uncipher.lm.ngrams import FIRST_TOKEN, UNKNOWN
+
+LONGEST = 24  # letters; a longer word is treated as unknown
+_COMMON = 2e-5  # the probability of a four-letter word
+
+
+class Lexicon(NamedTuple):
+    """A trie of spellings. `word` is the token that each node spells, or UNKNOWN."""
+
+    letter: Ints
+    first_child: Ints
+    word: Ints
+
+
+class Patterns(NamedTuple):
+    """The words in order of `pattern`, with their probabilities out of context. `spelling` has a column each."""
+
+    pattern: Ints
+    spelling: Ints
+    probability: Floats
+
+    def matching(self, symbols: Ints) -> slice:
+        """The words whose letters repeat just where the symbols do."""
+        wanted = _pattern(symbols[None, :])[0]
+        return slice(np.searchsorted(self.pattern, wanted), np.searchsorted(self.pattern, wanted, "right"))
+
+
+def lexicon(model: Model) -> Lexicon:
+    def build() -> dict[str, Array]:
+        tokens, spellings = _by_length(model)
+        letter, first_child, nodes = trie.build(spellings)
+        word = np.full(len(letter), UNKNOWN, np.int32)
+        word[np.concatenate(nodes)] = np.concatenate(tokens)
+        return Lexicon(letter, first_child, word)._asdict()
+
+    return model.table("lexicon", build, Lexicon)
+
+
+def patterns(model: Model) -> Patterns:
+    def build() -> dict[str, Array]:
+        tokens, spellings = _by_length(model)
+        words = model.ngrams("words")
+        cost = (words.short_cost if words.order > 1 else words.cost)[np.concatenate(tokens) + 1]
+        pattern = np.concatenate([_pattern(rows) for rows in spellings])
+        spelling = np.concatenate([np.pad(rows, ((0, 0), (0, LONGEST - rows.shape[1]))) for rows in spellings])
+        order = np.argsort(pattern, kind="stable")
+        return Patterns(pattern[order], spelling[order].T.copy(), np.exp(-cost[order]))._asdict()
+
+    return model.table("patterns", build, Patterns)
+
+
+def _by_length(model: Model) -> tuple[list[Ints], list[Ints]]:
+    """For each length, the tokens of the words that the alphabet can spell, and a matrix of their letters."""
+    vocabulary, codes = model.vocabulary("words"), model.alphabet.codes
+    groups: list[list[int]] = [[] for _ in range(LONGEST + 1)]
+    for token, word in enumerate(vocabulary):
+        if token >= FIRST_TOKEN and len(word) <= LONGEST and not word.strip(model.alphabet.letters):
+            groups[len(word)].append(token)
+    spellings: list[Ints] = [
+        np.array([codes[letter] for token in group for letter in vocabulary[token]], np.int16).reshape(-1, length)
+        for length, group in enumerate(groups[1:], 1)
+    ]
+    return [np.array(group, np.int32) for group in groups[1:]], spellings
+
+
+def _pattern(rows: Ints) -> Ints:
+    """A hash of where each letter of a row first occurs in it."""
+    first = (rows[:, :, None] == rows[:, None, :]).argmax(2).astype(np.uint64) + 1
+    return first @ np.cumprod(np.full(rows.shape[1], 0x9E3779B97F4A7C15, np.uint64))
+
+
+def plain_share(model: Model, line: str) -> float:
+    """The share of a line's longer words that are common in the language. Ciphertext scores nought."""
+    words = [word for word in model.alphabet.decode(model.alphabet.encode(line)).split() if len(word) >= 4]
+    if "words" not in model.units or not words:
+        return 0.0
+    table, known = patterns(model), 0
+    for word in words[:50]:
+        letters = np.array([model.alphabet.codes[letter] for letter in word[:LONGEST]])
+        span = table.matching(letters)
+        same = (table.spelling[: len(letters), span] == letters[:, None]).all(0)
+        # A string of random letters is now and then a rare short word, but hardly ever a long one.
+        known += len(word) * bool(table.probability[span][same].sum() > _COMMON / 30 ** min(len(word) - 4, 2))
+    return known / sum(map(len, words[:50])) if known > 4 else 0.0

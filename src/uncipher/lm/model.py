@@ -1,0 +1,124 @@
+"""A language's model file, opened: its n-grams of letters and words, and tables made from them on demand."""
+
+import hashlib
+import io
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from uncipher.core.arrays import Array
+from uncipher.core.cache import cached
+from uncipher.core.errors import InputError, check_choice
+from uncipher.core.files import PathLike, file_errors
+from uncipher.core.setup import setup_clock
+from uncipher.lm import store
+from uncipher.lm.ngrams import AFTER_START, END, UNKNOWN, Ngrams, token_costs
+from uncipher.text.alphabet import Alphabet
+
+BUNDLED = Path(__file__).parent / "bundled"
+SUFFIX = ".model"
+_QUICK_TO_REBUILD = 100_000  # bytes of model file
+
+Value = TypeVar("Value")
+
+
+class Model:
+    """Get one from `load_model`, `train_model` or `import_arpa`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.bundled = path.parent == BUNDLED
+        self.name = path.stem if self.bundled else str(path)
+        with file_errors("read", path), path.open("rb") as file:
+            header = store.read_header(file, path)
+            file.seek(0)
+            self._data = file.read()  # held, so that a file replaced later can't mix with this one
+        self.lang, self.credit, self.units = header.lang, header.credit, header.units
+        self.alphabet = Alphabet(header.alphabet, header.spell)
+        self.apostrophes = header.apostrophes
+        self.digest = hashlib.sha256(self._data).hexdigest()[:16]
+        self._memo: dict[str, Any] = {}
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name}: {', '.join(self.units)}>"
+
+    def info(self) -> dict[str, Any]:
+        """What `uncipher model info --json` prints."""
+        units = {
+            unit: {"order": len(info.ngrams), "ngrams": info.ngrams, "tokens": info.tokens}
+            for unit, info in self.units.items()
+        }
+        return {
+            "name": self.name,
+            "lang": self.lang,
+            "alphabet": self.alphabet.letters,
+            "bytes": len(self._data),
+            "digest": self.digest,
+            "credit": self.credit,
+            "units": units,
+        }
+
+    def choose_unit(self, unit: str | None) -> str:
+        """The unit named, or the only one that the model has."""
+        if unit is None and len(self.units) > 1:
+            raise InputError(f"the model {self.name} has several units; name one of {', '.join(self.units)}")
+        unit = unit or next(iter(self.units))
+        check_choice(f"the unit of {self.name}", unit, self.units)
+        return unit
+
+    def vocabulary(self, unit: str) -> list[str]:
+        return store.read_vocabulary(io.BytesIO(self._data), self.path, unit, self.units[unit])
+
+    def ngrams(self, unit: str) -> Ngrams:
+        def read() -> dict[str, Array]:
+            return store.read_ngrams(io.BytesIO(self._data), self.path, unit, self.units[unit])._asdict()
+
+        return self.table(unit, read, Ngrams)
+
+    def score(self, tokens: Sequence[str], unit: str | None = None) -> float:
+        """The log10 probability of a sentence of tokens, from <s> to </s>, as KenLM's `score` gives it."""
+        unit = self.choose_unit(unit)
+        numbers = self.once(f"{unit}-numbers", lambda: {t: i for i, t in enumerate(self.vocabulary(unit))})
+        sentence = np.array([*(numbers.get(token, UNKNOWN) for token in tokens), END])
+        return -float(token_costs(self.ngrams(unit), sentence, AFTER_START).sum()) / math.log(10)
+
+    def table(self, name: str, build: Callable[[], Mapping[str, Array]], wrap: Callable[..., Value]) -> Value:
+        """Arrays that follow from this model, kept in the cache folder, passed by name to `wrap`."""
+        small = len(self._data) < _QUICK_TO_REBUILD
+        return self.once(name, lambda: wrap(**(build() if small else cached(f"{self.digest}-{name}", build))))
+
+    def once(self, name: str, make: Callable[[], Value]) -> Value:
+        if name not in self._memo:
+            with setup_clock.counting():
+                self._memo[name] = make()
+        return self._memo[name]
+
+
+@cache
+def bundled_names() -> list[str]:
+    """Language codes, with `-accents` added for a model that keeps accented letters apart."""
+    return sorted(path.stem for path in BUNDLED.glob(f"*{SUFFIX}"))
+
+
+def list_models() -> list[Model]:
+    """The models that come with uncipher."""
+    return [load_model(name) for name in bundled_names()]
+
+
+def load_model(source: "PathLike | Model") -> Model:
+    """Open a model file, or a bundled model by its name. Opening one again costs nothing."""
+    if isinstance(source, Model):
+        return source
+    path = BUNDLED / f"{source}{SUFFIX}" if source in bundled_names() else Path(source)
+    with file_errors("read the model", path):
+        status = path.stat()
+    return _open(path, (status.st_ino, status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(maxsize=40)
+def _open(path: Path, _version: tuple[int, int, int]) -> Model:
+    return Model(path)

@@ -1,0 +1,162 @@
+"""From a corpus to a model file: count, prune to size, smooth, write."""
+
+import os
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from uncipher.core.arrays import Ints
+from uncipher.core.errors import InputError, check_choice, check_whole
+from uncipher.core.files import PathLike, check_output
+from uncipher.core.parallel import MAX_THREADS, ordered_map, usable_cores
+from uncipher.core.progress import Progress, ProgressCallback, quiet
+from uncipher.lm import prune
+from uncipher.lm.apostrophes import learn_apostrophes
+from uncipher.lm.count import Counts, count_shard, merge, merge_all, unseen
+from uncipher.lm.model import Model, load_model
+from uncipher.lm.ngrams import FIRST_TOKEN
+from uncipher.lm.smooth import estimate_discounts, smooth
+from uncipher.lm.store import Header, PackedUnit, pack_unit, write_model
+from uncipher.lm.trie import ROOT, suffix_links
+from uncipher.lm.units import UNITS, Tokenizer, letter_count
+from uncipher.text.alphabet import Alphabet, lowered
+from uncipher.text.corpus import corpus_files, read_chunks
+from uncipher.text.languages import languages
+
+MAX_ORDER = {"letters": 8, "spaced": 8, "words": 5}
+DEFAULT_ORDER = {"letters": 7, "spaced": 7, "words": 3}
+# How a size is shared out. Where a text has spaces the word model does most of the work.
+SHARE = {"letters": 0.3, "spaced": 0.15, "words": 0.55}
+FINE_STEP = 2**-12  # nats
+COARSE_STEP = 0.125  # for a model of limited size, where more n-grams are worth more than precise ones
+_CLOSE_ENOUGH = 0.97  # of the size allowed
+_FILE_OVERHEAD = 1000  # bytes, besides the header
+_MAX_SHARDS_IN_HAND = 8  # reading the corpus can feed no more
+
+
+def train_model(
+    corpus: PathLike | Iterable[PathLike],
+    output: PathLike,
+    *,
+    unit: str | None = None,
+    order: int | None = None,
+    word_order: int | None = None,
+    size: int | str | None = None,
+    lang: str = "und",
+    accents: bool = False,
+    alphabet: str | None = None,
+    credit: str = "",
+    encoding: str | None = None,
+    threads: int | None = None,
+    progress: ProgressCallback = quiet,
+) -> Model:
+    """Train a model on text files or folders of them, write it to `output`, and return it.
+
+    The model has all three units unless `unit` names one. `order` is for letters, and for words too if they
+    are the only unit. `size` limits the file: bytes, or text such as "20MB". The letters are
+    `alphabet`, or those of a `lang` that uncipher knows (with its `accents` or not), or those of the corpus.
+    """
+    files = corpus_files([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
+    check_output(output, *files)
+    check_whole("threads", threads, 1, MAX_THREADS)
+    orders = _orders(unit, order, word_order)
+    limit = _parse_size(size)
+    progress(Progress("looking at the corpus"))
+    if alphabet is not None:
+        letters = Alphabet(lowered(alphabet))
+    elif lang in languages():
+        letters = languages()[lang].alphabet(accents)
+    else:
+        letters = Alphabet.discover(read_chunks(files, encoding))
+    header = Header(
+        lang, letters.letters, credit, letters.spell, learn_apostrophes(read_chunks(files, encoding), letters)
+    )
+    room = None if limit is None else limit - _FILE_OVERHEAD - len(zlib.compress(header.encoded(), 1))
+    packed: dict[str, PackedUnit] = {}
+    for name, top in orders.items():
+        tokenizer = Tokenizer(letters, name)
+        chunks = _reported(read_chunks(files, encoding), name, progress)
+        counts = _count(map(tokenizer, chunks), top, threads or usable_cores())
+        if len(tokenizer.vocabulary) == FIRST_TOKEN and unit is None:
+            continue  # a corpus without spaces has no words
+        if counts.times[ROOT] == 0 or len(tokenizer.vocabulary) == FIRST_TOKEN:
+            raise InputError(f"the corpus holds no {'words' if name == 'words' else 'letters of the alphabet'}")
+        counts = merge(counts, unseen(len(tokenizer.vocabulary)))
+        progress(Progress(f"{name}: smoothing {len(counts.token) - 1:,} n-grams"))
+        share = SHARE[name] / sum(SHARE[other] for other in orders if other not in packed)
+        packed[name] = _estimate(
+            counts,
+            tokenizer.vocabulary,
+            letter_count(letters, name),
+            None if room is None else int(room * share),
+        )
+        room = None if room is None else room - len(packed[name].data)
+        del counts  # before the next unit's take its place
+    write_model(output, header, packed)
+    return load_model(Path(output))
+
+
+def _orders(unit: str | None, order: int | None, word_order: int | None) -> dict[str, int]:
+    if unit is not None:
+        check_choice("the unit", unit, UNITS)
+    if unit == "words" and word_order is None:
+        word_order = order
+    asked = {name: word_order if name == "words" else order for name in UNITS if unit in (None, name)}
+    for name, top in asked.items():
+        check_whole(f"the order for {name}", top, 1, MAX_ORDER[name])
+    return {name: top or DEFAULT_ORDER[name] for name, top in asked.items()}
+
+
+def _parse_size(size: int | str | None) -> int | None:
+    if size is None:
+        return None
+    match = re.fullmatch(r"\s*(\d{1,15}(?:\.\d+)?)\s*(?:([kmg])(i)?)?b?\s*", str(size).lower())
+    if not match:
+        raise InputError(f"the size must be a number of bytes, or like 500kB or 20MB; got {size!r}")
+    power: int = (1024 if match[3] else 1000) ** " kmg".index(match[2] or " ")
+    return int(float(match[1]) * power)
+
+
+def _reported(chunks: Iterable[str], unit: str, progress: ProgressCallback) -> Iterator[str]:
+    read = 0
+    for chunk in chunks:
+        read += len(chunk)
+        progress(Progress(f"{unit}: counting, {read / 1e6:,.0f} million characters read"))
+        yield chunk
+
+
+def _count(shards: Iterable[Ints], order: int, threads: int) -> Counts:
+    ahead = min(threads + 1, _MAX_SHARDS_IN_HAND)
+    with ThreadPoolExecutor(threads) as executor:
+        return merge_all(ordered_map(executor, partial(count_shard, order=order), filter(len, shards), ahead))
+
+
+def _estimate(counts: Counts, vocabulary: list[str], letters: int, room: int | None) -> PackedUnit:
+    """Smooth and pack all the counts, or as many of the worthiest as fit in `room` bytes."""
+    tokens = int(counts.times[ROOT])
+    suffix = suffix_links(counts.token, counts.first_child)
+    discounts = estimate_discounts(counts, suffix)
+    if room is None:
+        return pack_unit(smooth(counts, suffix, discounts), vocabulary, tokens, FINE_STEP, letters)
+    worth = prune.worth(counts, suffix, fixed_vocabulary=letters > 0)
+    ranked = np.sort(worth)[::-1]
+    fewest = int(np.count_nonzero(np.isinf(worth))) + (letters == 0)
+    fitting: PackedUnit | None = None
+    low, high, keep = fewest, len(worth), room // 2  # an n-gram takes about two bytes
+    while low <= high and (fitting is None or len(fitting.data) < _CLOSE_ENOUGH * room):
+        keep = min(max(keep, low), high)
+        kept, links, words = prune.select(counts, suffix, np.flatnonzero(worth >= ranked[keep - 1]))
+        trial = pack_unit(smooth(kept, links, discounts), [vocabulary[i] for i in words], tokens, COARSE_STEP, letters)
+        if len(trial.data) <= room:
+            fitting, low = trial, keep + 1 + keep // 100
+        else:
+            high = keep - 1 - keep // 100
+        keep = int(keep * (1 + _CLOSE_ENOUGH) / 2 * room / len(trial.data))
+    if fitting is None:
+        raise InputError("the size is too small for even the alphabet; give one such as 500kB or 20MB")
+    return fitting

@@ -1,0 +1,1 @@
+"""Searches for the best key, one algorithm a file. They see integer arrays and nothing else."""

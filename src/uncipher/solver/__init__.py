@@ -1,0 +1,1 @@
+"""Which reading of the input, which family and which search to try; ranking; the verdict."""

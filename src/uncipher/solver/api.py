@@ -1,0 +1,181 @@
+"""`solve`, the public function."""
+
+import os
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from uncipher.core.budget import Budget
+from uncipher.core.errors import InputError, check_choice
+from uncipher.core.files import PathLike
+from uncipher.core.parallel import usable_cores
+from uncipher.core.progress import Progress, ProgressCallback, quiet
+from uncipher.core.version import VERSION
+from uncipher.lm.lexicon import plain_share
+from uncipher.lm.model import Model, bundled_names, load_model
+from uncipher.solver import plan, schedule
+from uncipher.solver.candidate import Candidate
+from uncipher.solver.cribs import CribError, Known, parse_cribs
+from uncipher.solver.hints import encoding_hint, statistics_hint
+from uncipher.solver.job import Job
+from uncipher.solver.options import Options
+from uncipher.solver.rank import best_solution
+from uncipher.solver.solution import Solution
+from uncipher.text.alphabet import Alphabet, lowered
+from uncipher.text.ciphertext import PAGE_BREAK, Ciphertext
+from uncipher.text.decode import check_text
+from uncipher.text.reading import Source
+
+FIRST_LANGUAGE = "en"
+_FINISHING = 0.03  # seconds kept back from the search for writing out the answer
+
+
+def solve(
+    text: str | Sequence[str],
+    *,
+    cipher: str = "auto",
+    lang: str = "auto",
+    model: PathLike | Model | None = None,
+    method: str = "auto",
+    cribs: str | Iterable[str] | Mapping[str, str] | None = None,
+    time_limit: float = 10.0,
+    threads: int | None = None,
+    seed: int = 0,
+    top: int | None = None,
+    format: str | None = None,
+    word_breaks: bool | None = None,
+    alphabet: str | None = None,
+    beam: int | None = None,
+    threshold: float | None = None,
+    homophones: int | None = None,
+    order: int | None = None,
+    extension: str | None = None,
+    scoring: str | None = None,
+    progress: ProgressCallback = quiet,
+    stop: threading.Event | None = None,
+) -> Solution:
+    """Read a ciphertext, or a list of pages under one key, without the key. docs/solving.md has the options.
+
+    At the time limit, on Ctrl-C, or when `stop` is set, the best reading so far is returned, and its
+    `stopped` says why. Bad input raises InputError.
+    """
+    options = Options(
+        cipher=cipher,
+        method=method,
+        cribs=parse_cribs(cribs or ()),
+        time_limit=time_limit,
+        threads=usable_cores() if threads is None else threads,
+        seed=0 if seed is None else seed,
+        top=top,
+        format=format,
+        word_breaks=word_breaks,
+        alphabet=None if alphabet is None else Alphabet(lowered(alphabet)).letters,
+        beam=beam,
+        threshold=threshold,
+        homophones=homophones,
+        order=order,
+        extension=extension,
+        scoring=scoring,
+    )
+    pages = text if isinstance(text, list | tuple) and text else [text]
+    text = PAGE_BREAK.join(map(check_text, pages))
+    budget = Budget(time_limit, stop)
+    with budget.stopped_by_ctrl_c(), ThreadPoolExecutor(options.threads) as executor:
+        first, others = _models(lang, model)
+        searching = budget.part(_FINISHING)
+        batches = Source(text, partial(plain_share, first)).readings(format, word_breaks)
+        likely = next(batches)
+        base = Job(likely[0], first, "", Known(), options, searching, executor, False, {})
+
+        def planned(readings: list[Ciphertext], model: Model, unlikely: bool) -> list[plan.Attempt]:
+            jobs = (replace(base, ciphertext=reading, model=model) for reading in readings)
+            return [attempt for job in jobs for attempt in plan.attempts(job, model is not first, unlikely)]
+
+        def widen() -> list[plan.Attempt]:
+            unlikely = next(batches, [])
+            wider = planned(unlikely, first, True)
+            for other in map(load_model, others):
+                wider += planned(likely, other, False) + planned(unlikely, other, True)
+            return wider
+
+        def report(leader: plan.Attempt) -> None:
+            progress(Progress("solving", min(budget.elapsed / time_limit, 1), leader.candidates[0].sample))
+
+        attempts = schedule.run(planned(likely, first, False), widen, searching, report)
+        stopped = "interrupt" if budget.stopped else "time limit" if searching.cut_short else None
+        if not any(attempt.candidates for attempt in attempts):
+            raise _refusal(attempts, options, first) or InputError("no key honours the cribs")
+        solution, best = best_solution(attempts, options)
+        if (
+            solution.verdict == "unsolved"
+            and not stopped == "interrupt"
+            and (error := _refusal(attempts, options, first))
+        ):
+            raise error
+        models = [first, *{attempt.model for attempt in attempts if attempt.rounds}]
+        solution = _with_notes(solution, text, likely[0], models)
+        settings = _settings(options, best, lang)
+        return replace(solution, settings=settings, seconds=round(budget.elapsed, 4), stopped=stopped)
+
+
+def _models(lang: str, model: PathLike | Model | None) -> tuple[Model, list[str]]:
+    """The model to try first, and the names of the others."""
+    if model is not None:
+        if not isinstance(model, str | os.PathLike | Model):
+            raise InputError(f"the model must be a path or a Model, not {type(model).__name__}")
+        own = load_model(model)
+        if own.units.keys() == {"words"}:
+            raise InputError(f"the model {own.name} has only words; to solve letters, train one without --unit")
+        if lang != "auto" and own.lang not in (lang, "und"):
+            raise InputError(f"the model {own.name} is for the language {own.lang}, not {lang}")
+        return own, []
+    check_choice("the language", lang, ["auto", *(name for name in bundled_names() if "-" not in name)])
+    first = FIRST_LANGUAGE if lang == "auto" else lang
+    return load_model(first), [
+        name for name in bundled_names() if name != first and lang in ("auto", name.split("-")[0])
+    ]
+
+
+def _refusal(attempts: list[plan.Attempt], options: Options, first: Model) -> InputError | None:
+    """Why the likeliest attempts couldn't be made, if they couldn't."""
+    main = [attempt for attempt in attempts if not attempt.foreign and not attempt.unlikely]
+    if not main:
+        if "letters" not in first.units:
+            return InputError(f"the model {first.name} needs word breaks; train one without --unit")
+        letters = options.alphabet or first.alphabet.letters
+        return InputError(f"a {options.cipher} cipher is written in its alphabet, {letters}, and this text isn't")
+    errors = {attempt.family: attempt.error for attempt in main if attempt.error}
+    if all(attempt.error for attempt in main):
+        return errors.get("homophonic") or errors.get("simple") or main[0].error
+    return next((errors[name] for name in ("homophonic", "simple") if isinstance(errors.get(name), CribError)), None)
+
+
+def _with_notes(solution: Solution, text: str, reading: Ciphertext, models: list[Model]) -> Solution:
+    if solution.verdict != "solved" and (hint := encoding_hint(text)):
+        return replace(solution, verdict="unsolved", notes=[hint])
+    if solution.verdict == "unsolved":
+        return replace(solution, notes=[statistics_hint(reading, models)])
+    if solution.key.cipher == "shift" and solution.key.shift == 0:
+        return replace(solution, notes=["the text is already plain"])
+    return solution
+
+
+def _settings(options: Options, best: Candidate, lang: str) -> dict[str, Any]:
+    """Enough to repeat the run: `options` holds the arguments of `solve`."""
+    given = {name: value for name, value in vars(options).items() if value is not None and name != "threads"}
+    given |= {"lang": lang, "cribs": [crib.written for crib in options.cribs]}
+    if options.time_limit == float("inf"):
+        given["time_limit"] = 1e9  # JSON has no infinity
+    if given.get("threshold") == float("inf"):
+        given["threshold"] = 1e9
+    return {
+        "model": best.model.name,
+        "model_digest": best.model.digest,
+        "method": best.method,
+        "seed": options.seed,
+        "version": VERSION,
+        "options": given,
+    }

@@ -1,0 +1,123 @@
+"""Periodic ciphers with mixed alphabets: the period from repeats within columns, then annealing."""
+
+import math
+from contextlib import closing
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from uncipher.ciphers.key import Key
+from uncipher.ciphers.keywords import shortest_keyword
+from uncipher.ciphers.names import MAX_PERIOD
+from uncipher.ciphers.tableau import slide_tableau
+from uncipher.core.arrays import Ints
+from uncipher.core.budget import Budget
+from uncipher.core.parallel import ordered_map
+from uncipher.lm.tables import Conditionals, conditionals
+from uncipher.search import quagmire
+from uncipher.solver.by_keyword import column_counts
+from uncipher.solver.candidate import Candidate, Round, Scheme, Search, permutation_cost
+from uncipher.solver.ring import Ring
+from uncipher.solver.verdict import is_clean
+
+_FEWEST_ROWS = 5
+_CLOSE = 6.0  # nats within which a period is worth trying
+_MOST_PERIODS = 4
+_ROWS = 45  # that the annealer looks at
+_FORMS = ("I", "II", "III", "III", "IV")  # a round's runs, for each period
+
+
+def likely_schemes(ring: Ring, cipher: str) -> tuple[list[Scheme], float]:
+    """The likeliest periods, and the evidence for the first of them against a period of one.
+
+    Each column's letters are drawn from frequencies of its own, under a prior as uneven as a language.
+    """
+    log_factorial = np.append(0, np.cumsum(np.log(np.arange(1, len(ring.letters) + ring.size + 1))))
+    longest = max(min(MAX_PERIOD, len(ring.letters) // _FEWEST_ROWS), 2)
+    costs = {}
+    for steps, restart in ring.steppings:
+        for period in range(1, longest + 1):
+            counts = column_counts(ring, scheme := Scheme(cipher, "", period, steps, restart)).astype(np.int64)
+            columns = log_factorial[counts.sum(1) + ring.size - 1] - log_factorial[ring.size - 1]
+            costs[scheme] = columns.sum() - log_factorial[counts].sum() + math.log(period) + 2 * (steps != "letters")
+    ranked = sorted((scheme for scheme in costs if scheme.period > 1), key=costs.__getitem__)
+    close = [scheme for scheme in ranked if costs[scheme] < costs[ranked[0]] + _CLOSE]
+    return close[:_MOST_PERIODS], float(costs[Scheme(cipher)] - costs[ranked[0]])
+
+
+def by_quagmire(ring: Ring) -> Search:
+    job = ring.job
+    table = conditionals(job.model, "letters" if "letters" in job.model.units else job.unit, quagmire.ORDER)
+    schemes = likely_schemes(ring, "quagmire")[0]
+    texts = {scheme: _slides(ring, scheme) for scheme in schemes}
+    found: list[Candidate] = []
+    lowest: dict[Scheme, float] = {}
+    for number in count():
+        # The likeliest period has every round, the next every second, and so on.
+        due = [scheme for rank, scheme in enumerate(schemes, 1) if (number + 1) % rank == 0]
+        forms = _FORMS[:3] if job.rough and not number else _FORMS + _FORMS[2:] * min(number, 6)
+        runs = [scheme._replace(form=form) for scheme in due for form in forms]
+        searching = job.budget.part(reserve=0.01)
+        jobs = [(texts[run._replace(form="")], run.form, job.random(number, i)) for i, run in enumerate(runs)]
+        with closing(
+            ordered_map(job.executor, partial(_run, table, searching), jobs, job.options.threads + 1)
+        ) as results:
+            for run, (cost, orders) in zip(runs, results, strict=True):
+                if cost < lowest.get(run, math.inf) or not found:
+                    lowest[run] = cost
+                    found = sorted(found + _candidates(ring, run, orders), key=lambda one: -one.evidence)
+                    found = found[: 4 * job.options.readings]
+                    if sure := bool(found) and is_clean(found[0]) and found[0].evidence > 20:
+                        break
+            ran_out = searching.spent
+            searching.stop()
+        effort = sum(phase.moves for run in runs for phase in quagmire.PHASES[run.form]) / 700
+        yield Round(found, sure or (number > 3 and bool(found) and found[0].evidence > 50), effort)
+        if ran_out:
+            return
+
+
+def _slides(ring: Ring, scheme: Scheme) -> quagmire.Slides:
+    length = _ROWS * max(scheme.period, 8)
+    return quagmire.slides(ring.letters[:length], ring.column(scheme)[:length], ring.known[:length], ring.code)
+
+
+def _run(
+    table: Conditionals, budget: Budget, job: tuple[quagmire.Slides, str, np.random.Generator]
+) -> tuple[float, Ints]:
+    text, form, random = job
+    return quagmire.anneal_alphabets(text, form, table, random, budget)
+
+
+def _candidates(ring: Ring, scheme: Scheme, orders: Ints) -> list[Candidate]:
+    """Choose the slides again with the full model, and name the simplest form that has these alphabets."""
+    table = slide_tableau(*orders)
+    allowed = ring.allowed(scheme, table)
+    if not allowed.any(1).all():
+        return []
+    plain, cipher = (_keyword(ring, order) for order in orders)
+    form = "I" if not cipher else "II" if not plain else "III" if plain == cipher else "IV"
+    keywords = {"plain_keyword": plain, "cipher_keyword": cipher if form != "III" else ""}
+    key_cost = scheme.period * math.log(ring.size) + math.log(scheme.period)
+    key_cost += sum(permutation_cost(ring.size, len(word)) + 2 for word in keywords.values() if word)
+    keys = ring.search(scheme, table, allowed, 100)
+    make = partial(_key, ring, scheme._replace(form=form), table, orders[0], keywords)
+    return ring.candidates(scheme, table, keys, np.full(len(keys), key_cost), make, "anneal")
+
+
+def _keyword(ring: Ring, order: Ints) -> str:
+    """The shortest keyword of any rotation, since the slides make up for that."""
+    return min(
+        (shortest_keyword(ring.spell(np.roll(order, -turn)), ring.alphabet) for turn in range(ring.size)),
+        key=len,
+    )
+
+
+def _key(ring: Ring, scheme: Scheme, table: Ints, plain_order: Ints, keywords: dict[str, str], slides: Ints) -> Key:
+    """Any plain letter may have the keyword under it. Take the one that gives a word, else the usual."""
+    words = np.argsort(table, axis=1)[slides].T
+    costs = ring.word_costs(words)
+    costs[[0, plain_order[0]]] -= [3, 2]
+    under = int(costs.argmin())
+    return ring.key(scheme, keyword=ring.spell(words[under]), under=ring.alphabet[under], **keywords)

@@ -1,0 +1,77 @@
+"""Simple and homophonic ciphers by beam search: wider each round, the last beam rescored with the word model."""
+
+import math
+
+import numpy as np
+
+from uncipher.core.errors import InputError
+from uncipher.lm.lexicon import patterns
+from uncipher.lm.tables import conditionals
+from uncipher.search.beam import BeamSettings, beam_search
+from uncipher.search.guide import WordGuide
+from uncipher.solver.candidate import Round, Search, posterior
+from uncipher.solver.job import ROUGH_ORDER, Job
+from uncipher.solver.substitution import Substitution
+from uncipher.solver.verdict import is_clean
+
+# On the development corpus a beam of 2,000 with the lexicon's guide leaves few errors to the search.
+WIDTHS = (2000, 16_000, 128_000)
+ROUGH_WIDTH = 150
+THRESHOLD = 35.0  # nats
+_FULL_WIDTH_LENGTH = 100  # a longer text needs a narrower beam to start with
+_RESCORED_LETTERS = 150_000  # keys times length: some 20 ms
+_MOST_CELLS = 2**30  # width times symbols
+_COMMONEST_SHARE = 0.14  # of a homophonic key's symbols, on one letter
+
+
+def by_beam(job: Job, cipher: str) -> Search:
+    """Checks its input at once, and searches only when asked for a round."""
+    task, options = Substitution(job, cipher), job.options
+    symbols = len(job.ciphertext.symbols)
+    enough = max(math.ceil(_COMMONEST_SHARE * symbols), math.ceil(symbols / task.problem.letters))
+    homophones = 1 if cipher == "simple" else options.homophones or enough + len(task.pinned)
+    task.limit_homophones(homophones)
+    if options.order and options.order > len(job.model.units[job.unit].ngrams):
+        raise InputError(f"the model {job.model.name} has no {options.order}-grams of letters")
+    if (options.beam or 0) * symbols > _MOST_CELLS:
+        raise InputError(f"with {symbols:,} symbols the beam can be at most {_MOST_CELLS // symbols:,}")
+    return _rounds(task, homophones)
+
+
+def _rounds(task: Substitution, homophones: int) -> Search:
+    job, options, problem = task.job, task.job.options, task.problem
+    paper = options.scoring == "paper"
+    narrowing = min(max(len(problem.text) / _FULL_WIDTH_LENGTH, 1), 8) if homophones == 1 else 1
+    widths = [max(int(width / narrowing), 2 * options.readings) for width in WIDTHS]
+    widths = [options.beam] if options.beam else [ROUGH_WIDTH] * job.rough + widths
+    threshold = math.inf if paper or (options.top or 1) > 1 or options.beam or homophones > 1 else THRESHOLD
+    guided = job.ciphertext.word_breaks and job.unit == "spaced" and "words" in job.model.units
+    previous = None
+    for width in widths:
+        rough = job.rough and previous is None and not options.beam
+        table = conditionals(job.model, job.unit, ROUGH_ORDER) if rough else conditionals(job.model, job.unit)
+        settings = BeamSettings(
+            width=width,
+            threshold=threshold if options.threshold is None else options.threshold,
+            homophones=homophones,
+            order=options.order or len(table.start) - 1,
+            extension=options.extension or ("searched" if not paper else "ngrams" if homophones > 1 else "frequency"),
+            paper_score=paper,
+        )
+        guide = WordGuide(problem, patterns(job.model)) if guided and homophones == 1 and not paper else None
+        keys, costs = beam_search(problem, job.model.ngrams(job.unit), table, settings, job.budget.part(0.03), guide)
+        if not paper:
+            keys = keys[: max(_RESCORED_LETTERS // (10 if rough else 1) // len(problem.text), options.readings)]
+            costs = task.costs(keys)
+        best = np.argsort(costs, kind="stable")[: options.readings]
+        candidates = [
+            task.candidate(keys[i], costs[i], confidence, "beam")
+            for i, confidence in zip(best, posterior(keys, costs, best), strict=True)
+        ]
+        again = previous is not None and np.array_equal(previous, keys[best[0]])
+        settled = again or width == widths[-1] or (not rough and is_clean(candidates[0]))
+        yield Round(candidates, settled, 3 + width * len(problem.text) / 10_000)
+        if again and width > widths[job.rough]:
+            return
+        previous = keys[best[0]]
+        threshold *= 1.5

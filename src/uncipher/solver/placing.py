@@ -1,0 +1,77 @@
+"""A crib that is somewhere in the text: a search for each place where it fits, the likeliest places first."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from uncipher.ciphers.apply import decipher
+from uncipher.core.arrays import Ints
+from uncipher.solver.candidate import Candidate, Round, Search
+from uncipher.solver.cribs import CribError, contradiction
+from uncipher.solver.job import Job
+from uncipher.solver.verdict import is_clean, is_fluent
+from uncipher.text.alphabet import code_points
+from uncipher.text.ciphertext import CLEAR
+
+_FIRST_PLACES = 3  # in a round; each has three times as many
+
+
+def placing(job: Job, start: Callable[[Job], Search]) -> Search:
+    if not job.known.phrases:
+        return start(job)
+    return _rounds(job, start, start(replace(job, known=replace(job.known, phrases=[]))))
+
+
+def _rounds(job: Job, start: Callable[[Job], Search], unaided: Search) -> Search:
+    crib, letters = job.known.phrases[0]
+    places = np.flatnonzero(job.ciphertext.codes != CLEAR)
+    untried = np.ones(len(places) - len(letters) + 1, bool)
+    matches: Ints = np.zeros(len(untried), np.int64)
+    latest: dict[Search, Round] = {}
+    finished: set[Search] = set()
+    for number in count():
+        effort = 1.0
+        if hint := next(unaided, None):
+            effort += hint.effort
+            matches = _matches(hint.candidates[0], places, letters) if hint.candidates else matches
+        waiting = np.flatnonzero(untried)[np.argsort(-matches[untried], kind="stable")]
+        room = _FIRST_PLACES * 3**number if matches.max() < len(letters) or number else 1
+        for first in waiting.tolist():
+            if not room or (latest and job.budget.spent):
+                break
+            untried[first] = False
+            known = job.known.with_phrase_at(places[first : first + len(letters)])
+            try:
+                search = placing(replace(job, known=known, rough=job.rough or number > 0), start)
+                latest[search] = next(search)
+            except CribError:
+                continue
+            effort, room = effort + latest[search].effort, room - 1
+        if not latest:
+            raise contradiction([crib], "it fits nowhere")
+        leader = max(latest, key=lambda search: _evidence(latest[search]))
+        if number and (more := next(leader, None)):
+            latest[leader], effort = more, effort + more.effort
+        elif number:
+            finished.add(leader)
+        ranked = sorted((one for some in latest.values() for one in some.candidates), key=lambda one: -one.evidence)
+        good = bool(ranked) and (is_clean(ranked[0]) or (is_fluent(ranked[0]) and ranked[0].evidence > 0))
+        yield Round(ranked[: 4 * job.options.readings], latest[leader].settled and (good or not untried.any()), effort)
+        if leader in finished and not untried.any():
+            return
+
+
+def _evidence(shown: Round) -> float:
+    return shown.candidates[0].evidence if shown.candidates else -np.inf
+
+
+def _matches(candidate: Candidate, places: Ints, letters: str) -> Ints:
+    """For each start, how many of the crib's letters the candidate already has."""
+    meanings, chosen = decipher(candidate.key(), candidate.ciphertext)
+    plain = code_points("".join(meaning[:1] or " " for meaning in meanings))[chosen[places].clip(0)]
+    matches = np.zeros(len(plain) - len(letters) + 1, np.int64)
+    for offset, letter in enumerate(letters):
+        matches += plain[offset : offset + len(matches)] == ord(letter)
+    return matches

@@ -1,0 +1,156 @@
+"""Everything worth trying: each reading of the text, in each language, as each family; and how worthwhile it is."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from uncipher.ciphers.names import FIXED_CIPHERS, KEYWORD_CIPHERS
+from uncipher.core.errors import InputError
+from uncipher.lm.model import Model
+from uncipher.solver.by_alphabets import by_quagmire, likely_schemes
+from uncipher.solver.by_annealing import by_annealing
+from uncipher.solver.by_beam import by_beam
+from uncipher.solver.by_keyword import by_keyword, by_trial
+from uncipher.solver.candidate import Candidate, Search
+from uncipher.solver.cribs import resolve
+from uncipher.solver.job import Job
+from uncipher.solver.placing import placing
+from uncipher.solver.ring import Ring
+from uncipher.text.ciphertext import Ciphertext
+from uncipher.text.languages import languages
+from uncipher.text.reading import without_strays
+
+# An attempt's turn comes when its effort times its handicap is the least. These set the order of the first
+# looks, and the share of the time that each gets after that.
+HANDICAP = {
+    "fixed": 0.1,
+    "simple": 1.0,
+    "keyword": 1.1,
+    "homophonic": 1.2,
+    "quagmire": 1.5,
+    "periodic": 4.0,
+    "simple with a space": 3.0,
+    "homophonic with spaces": 12.0,
+}
+FOREIGN = {"fixed": 100.0, "simple": 20.0, "keyword": 40.0}  # times the handicap; for the others, LONG_SHOT
+LONG_SHOT = 200.0
+UNLIKELY_READING = 6.0
+AGAINST_STATISTICS = 25.0
+# Nats against each language but the first, and each reading but the likeliest: a judgement, as FAMILY_COST is.
+FOREIGN_COST, UNLIKELY_COST = 5.0, 2.0
+_CLEAR_PERIOD = 12.0  # nats
+_IN_RING = 0.75  # the share of the letters that an alphabet must have
+_RING_FAMILIES = ("fixed", "keyword", "quagmire")
+
+
+@dataclass(eq=False)
+class Attempt:
+    family: str
+    reading: Ciphertext
+    model: Model
+    foreign: bool  # not the first language to try
+    unlikely: bool  # nor the likeliest reading
+    handicap: float
+    start: Callable[[], Search]
+    search: Search | None = None
+    rounds: int = 0
+    effort: float = 0.0
+    settled: bool = False
+    finished: bool = False
+    error: InputError | None = None
+    candidates: list[Candidate] = field(default_factory=list)
+
+    @property
+    def prior_cost(self) -> float:
+        return FOREIGN_COST * self.foreign + UNLIKELY_COST * self.unlikely
+
+    @property
+    def evidence(self) -> float:
+        return self.candidates[0].evidence if self.candidates else -np.inf
+
+
+def attempts(base: Job, foreign: bool, unlikely: bool) -> list[Attempt]:
+    """For the reading and the model that `base` has."""
+    found = []
+    for family, job, start, handicap in _families(replace(base, rough=foreign)):
+        handicap *= HANDICAP[family] * (FOREIGN.get(family, LONG_SHOT) if foreign else 1)
+        handicap *= UNLIKELY_READING if unlikely else 1
+        begin = partial(_begin, job, start, family)
+        found.append(Attempt(family, base.ciphertext, base.model, foreign, unlikely, handicap, begin))
+    return found
+
+
+def _begin(job: Job, start: Callable[[Job], Search], family: str) -> Search:
+    by_symbol = family not in (*_RING_FAMILIES, "periodic")
+    return placing(replace(job, known=resolve(job.options.cribs, job.ciphertext, job.model.alphabet, by_symbol)), start)
+
+
+def _families(base: Job) -> Iterator[tuple[str, Job, Callable[[Job], Search], float]]:
+    options, reading, model = base.options, base.ciphertext, base.model
+    ciphers, chosen = options.ciphers, options.cipher != "auto"
+    unit = "spaced" if "spaced" in model.units and (reading.word_breaks or "letters" not in model.units) else "letters"
+    base = replace(base, unit=unit)
+    period_evidence = 0.0
+    for alphabet in _rings(base) if unit == "letters" or reading.word_breaks else []:
+        job = replace(base, ciphertext=reading.only(alphabet))
+        if set(ciphers) & set(FIXED_CIPHERS):
+            yield "fixed", job, partial(_on_ring, by_trial, alphabet), 1
+        if set(ciphers) & set(KEYWORD_CIPHERS):
+            yield "keyword", job, partial(_on_ring, by_keyword, alphabet), 1
+        if "quagmire" in ciphers or "periodic" in ciphers:
+            name = "periods", id(reading.pieces), alphabet
+            if name not in base.shared:
+                base.shared[name] = likely_schemes(Ring(job, alphabet), "periodic")
+            schemes, period_evidence = base.shared[name]
+            handicap = 1 if chosen or period_evidence > 0 else AGAINST_STATISTICS
+            if not chosen and period_evidence < -3 * _CLEAR_PERIOD:
+                continue
+            if "quagmire" in ciphers:
+                yield "quagmire", job, partial(_on_ring, by_quagmire, alphabet), handicap
+            for rank, scheme in enumerate(schemes if "periodic" in ciphers else [], 1):
+                yield (
+                    "periodic",
+                    job,
+                    partial(by_annealing, cipher="periodic", scheme=scheme),
+                    handicap * rank,
+                )
+    job = replace(base, ciphertext=without_strays(reading, model.alphabet.letters))
+    handicap = AGAINST_STATISTICS if period_evidence > _CLEAR_PERIOD else 1
+    homophonic = by_beam if options.method == "beam" or options.tuned_beam else by_annealing
+    for cipher, start, with_space in (
+        ("simple", by_beam, "simple with a space"),
+        ("homophonic", homophonic, "homophonic with spaces"),
+    ):
+        if cipher not in ciphers:
+            continue
+        if reading.format != "characters" and (unit == "letters" or reading.word_breaks):
+            yield cipher, job, partial(start, cipher=cipher), handicap
+        if not reading.word_breaks and "spaced" in model.units and (not options.tuned_beam or unit == "spaced"):
+            yield with_space, replace(job, unit="spaced"), partial(start, cipher=cipher), handicap
+
+
+def _on_ring(start: Callable[[Ring], Search], alphabet: str, job: Job) -> Search:
+    return start(Ring(job, alphabet))
+
+
+def _rings(job: Job) -> list[str]:
+    """The alphabets that the text could have been enciphered on."""
+    reading, model = job.ciphertext, job.model
+    if reading.format != "letters":
+        return []
+    symbols, own = set(reading.symbols), model.alphabet.letters
+    language = languages().get(model.lang)
+    usual = language.letters if language and model.bundled else own
+    if job.options.alphabet or own == usual:
+        ring = job.options.alphabet or own
+        inside = np.array([symbol in ring for symbol in reading.symbols] + [True, True])
+        rings = [ring] * bool(inside[reading.codes[:10_000]].mean() >= _IN_RING and inside.sum() > 2)
+    else:
+        rings = [own] * (symbols <= set(own) and not symbols <= set(usual))
+    for ring in language.rings if language and not job.options.alphabet else []:
+        extended = not set(ring) <= set(usual)
+        if symbols <= set(ring) and extended == (own != usual) == (not symbols <= set(usual)):
+            rings.append(ring)
+    return rings

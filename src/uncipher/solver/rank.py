@@ -1,0 +1,74 @@
+"""From all that the attempts found to one Solution: the best reading, its rivals, and the doubt between them."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from uncipher.core.arrays import Floats
+from uncipher.solver.candidate import TEMPERATURE, Candidate
+from uncipher.solver.options import Options
+from uncipher.solver.plan import Attempt
+from uncipher.solver.solution import Solution, plaintext_pieces, to_solution
+from uncipher.solver.verdict import chance_right, verdict
+
+_WORTH_SHOWING = 15.0  # nats behind the best
+
+
+def best_solution(attempts: list[Attempt], options: Options) -> tuple[Solution, Candidate]:
+    found = [attempt for attempt in attempts if attempt.candidates]
+    heads = sorted((attempt.candidates[0] for attempt in found), key=lambda one: -one.evidence)
+    # Long texts are scored on different excerpts by different families, so for one plaintext, the key decides.
+    best = heads[0]
+    pieces = plaintext_pieces(best)
+    for other in heads[1:]:
+        cheaper = other.key_cost < best.key_cost - 5 and other.sample == best.sample and other.model is best.model
+        if cheaper and "".join(plaintext_pieces(other)) == "".join(pieces):
+            best = replace(other, evidence=best.evidence)
+            pieces = plaintext_pieces(best)
+    weights = np.exp([(one.evidence - best.evidence) / TEMPERATURE for one in heads])
+    rivals = [(one, weight) for one, weight in zip(heads, weights / weights.sum(), strict=True) if weight > 1e-3]
+    agreement = _agreement(best, rivals)
+    share = sum(weight for one, weight in rivals if _agrees(best, one).mean() >= 0.9)
+    probability = chance_right(best) * share
+    word = verdict(best, probability)
+    trust = probability if word == "unsolved" or best.doubt < 0.1 else 1.0
+    solution = to_solution(best, pieces, word, probability, best.confidence * agreement * max(trust, probability > 0.9))
+    seen, alternatives = {solution.plaintext}, []
+    for other in sorted((one for attempt in found for one in attempt.candidates), key=lambda one: -one.evidence):
+        behind = best.evidence - other.evidence
+        if len(seen) >= options.readings or (behind > _WORTH_SHOWING and not options.top):
+            break
+        pieces = plaintext_pieces(other)
+        if (plaintext := "".join(pieces)) not in seen:
+            seen.add(plaintext)
+            close = _agrees(best, other).mean() >= 0.9
+            chance = probability if close else min(1 - probability, probability * math.exp(-behind / TEMPERATURE))
+            word = "unsolved" if solution.verdict == "unsolved" else "uncertain"
+            alternatives.append(to_solution(other, pieces, word, chance, other.confidence))
+    return replace(solution, alternatives=alternatives), best
+
+
+def _agrees(best: Candidate, other: Candidate) -> Floats:
+    """For each letter of the best's sample, whether the other has it too."""
+    if abs(len(best.ciphertext) - len(other.ciphertext)) > 0.1 * len(best.ciphertext):
+        return np.zeros(max(len(best.sample), 1))
+    from rapidfuzz.distance import Levenshtein
+
+    same = np.ones(len(best.sample) + 1)
+    if other.sample != best.sample:
+        same[[edit.src_pos for edit in Levenshtein.editops(best.sample, other.sample)]] = 0
+    return same[: max(len(best.sample), 1)]
+
+
+def _agreement(best: Candidate, rivals: list[tuple[Candidate, float]]) -> Floats:
+    """For each entry of the best key, the weight of the attempts that read it the same way."""
+    agreement = np.ones(len(best.confidence))
+    entry = best.entry()
+    entry = entry[entry >= 0][: len(best.sample)]
+    for other, weight in rivals:
+        if other.sample != best.sample:
+            differs = 1 - _agrees(best, other)[: len(entry)]
+            total = np.bincount(entry, minlength=len(agreement)).clip(1)
+            agreement -= weight * np.bincount(entry, differs, len(agreement)) / total
+    return agreement.clip(0)

@@ -1,0 +1,71 @@
+"""Large text files, compressed or not, read as a stream of chunks."""
+
+import lzma
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from xopen import xopen
+
+from uncipher.core.errors import InputError
+from uncipher.core.files import PathLike, file_errors
+from uncipher.text.decode import check_encoding, check_is_text
+
+CHUNK = 4_000_000  # characters; a shard's tokens then fit the processor's last cache
+
+
+def corpus_files(paths: Iterable[PathLike]) -> list[Path]:
+    """The files named, and those under each folder named (hidden ones aside), in name order."""
+    files = []
+    for path in map(Path, paths):
+        with file_errors("read", path):
+            if path.is_dir():
+                inside = (file for file in sorted(path.rglob("*")) if file.is_file())
+                files += [f for f in inside if not any(p.startswith(".") for p in f.relative_to(path).parts)]
+            elif path.stat() and path.is_file():
+                files.append(path)
+            else:
+                raise InputError(f"{path} isn't a plain file, and training reads the corpus several times")
+    if not files:
+        raise InputError("the corpus holds no files")
+    return files
+
+
+@contextmanager
+def open_text(path: PathLike, encoding: str | None = None) -> Iterator[TextIO]:
+    """Open a plain, gzip, bzip2, xz or zstd file. It is UTF-8 unless `encoding` says otherwise."""
+    check_encoding(encoding)
+    with file_errors("read", path):
+        try:
+            with xopen(Path(path).absolute(), "rt", encoding=encoding or "utf-8-sig", threads=0) as file:
+                yield file
+        except UnicodeError as error:
+            raise InputError(f"{path} isn't {encoding or 'UTF-8'} text; name its encoding with --encoding") from error
+        except Exception as error:
+            # Each decompressor that xopen may choose has an exception class of its own.
+            if isinstance(error, EOFError | lzma.LZMAError | zlib.error) or _from_decompressor(error):
+                raise InputError(f"{path} is damaged or cut short: {error}") from error
+            raise
+
+
+def _from_decompressor(error: Exception) -> bool:
+    return any(name in type(error).__module__ for name in ("zlib", "zstd"))
+
+
+def read_chunks(files: Iterable[Path], encoding: str | None = None) -> Iterator[str]:
+    """The text in chunks that end with a line, unless the line is itself longer than a chunk."""
+    held: list[str] = []
+    size = 0
+    for path in files:
+        with open_text(path, encoding) as file:
+            while piece := file.read(CHUNK - size) + file.readline(CHUNK):
+                check_is_text(piece, path)
+                held.append(piece)
+                size += len(piece)
+                if size >= CHUNK:
+                    yield "\n".join(held)
+                    held, size = [], 0
+    if held:
+        yield "\n".join(held)
