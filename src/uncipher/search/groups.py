@@ -1,7 +1,8 @@
 """Symbols that stand for nothing, or for a group of letters such as `sch`, found once most of a key is known.
 
-Each symbol in turn tries being silent and being each letter; then its best meanings grow by a letter at
-either end. A silent symbol pays for saying where it stands, and a group for each letter of it.
+A symbol around which the text reads badly tries silence, every letter and every pair; the best pairs then grow
+by a letter. The letter model picks a few of these, and the full model decides. A silent symbol pays for saying
+where it stands, and a group for each letter of it.
 """
 
 import math
@@ -11,55 +12,82 @@ import numpy as np
 from uncipher.core.arrays import Floats, Ints
 from uncipher.core.budget import Budget
 from uncipher.lm.fluency import SILENT, Fluency, reading_costs
+from uncipher.lm.ngrams import FIRST_TOKEN, token_costs
 from uncipher.search.channel import channel_costs
 from uncipher.search.problem import CONTEXT, Problem
 
 LONGEST = 3
 FEWEST = 3  # occurrences; a rarer symbol would only be fitted to the text
 UNUSUAL = 4.0  # nats for any meaning but one letter
-_OCCURRENCES = 16  # that are scored
-_SUSPECT = 6.0  # nats a letter above the text's mean: what a symbol's stretch of text costs if it is read wrongly
-_STEMS = 2
-_PASSES = 4
+_SUSPECT = 1.0  # nats above the usual, for each occurrence and the two letters after it
+_OCCURRENCES = 24  # that are scored
+_GLANCE = 5  # letters to each side, for the first choice
+_PAIR_LETTERS = 30  # only the commonest make up groups
+_SHORTLIST = 5  # of each length
+_PASSES = 5
 
 
 def find_groups(problem: Problem, key: Ints, model: Fluency, budget: Budget) -> tuple[Ints, float, Floats]:
     """Each symbol's letters, padded with SILENT; the text's cost under them; and the confidence in each."""
-    spelled = np.full((len(key), LONGEST), SILENT, np.int32)
-    spelled[:, 0] = key
+    spelled = _padded(key[:, None])
     confidence, uses = np.ones(len(key)), problem.uses
     places, starts = problem.places()
-    letters = [[letter] for letter in range(problem.letters)]
     for _ in range(_PASSES):
         before = spelled.copy()
-        for symbol in sorted(problem.free[uses[problem.free] >= FEWEST].tolist(), key=lambda symbol: -uses[symbol]):
+        for symbol in _suspects(problem, spelled, model):
             if budget.spent:
                 break
             own = places[starts[symbol] : starts[symbol + 1]]
             scored = own[np.unique(np.linspace(0, len(own) - 1, _OCCURRENCES).astype(int))]
+            meanings = _shortlist(problem, spelled, symbol, problem.text[problem.around(scored[::2], _GLANCE)], model)
+            keys = np.tile(spelled, (len(meanings), 1, 1))
+            keys[:, symbol] = meanings
             context = problem.text[problem.around(scored, CONTEXT)]
-            scale = len(own) / np.count_nonzero(context == symbol)
-            tried: dict[tuple[int, ...], float] = {}
-            meanings = [spelled[symbol][spelled[symbol] != SILENT].tolist(), [], *letters]
-            for length in range(1, LONGEST + 1):
-                keys = np.tile(spelled, (len(meanings), 1, 1))
-                keys[:, symbol] = [meaning + [SILENT] * (LONGEST - len(meaning)) for meaning in meanings]
-                costs = scale * _text_costs(model, context, keys) + _choice_costs(problem, uses, keys)
-                costs += [(len(m) != 1) * UNUSUAL + max(len(m), 1) * math.log(problem.letters) for m in meanings]
-                tried |= zip(map(tuple, meanings), costs.tolist(), strict=True)
-                ranked = sorted(tried, key=tried.__getitem__)
-                stems = [list(meaning) for meaning in ranked if len(meaning) == length][:_STEMS]
-                if length == 1:
-                    clear = tried[ranked[1]] - tried[ranked[0]] > _SUSPECT * len(own) and len(ranked[0]) == 1
-                if clear or (tried[tuple(stems[0])] > tried[ranked[0]] + len(own) * 2 and length > 1):
-                    break
-                meanings = [grown for stem in stems for letter in letters for grown in (stem + letter, letter + stem)]
-            spelled[symbol] = [*ranked[0], *[SILENT] * (LONGEST - len(ranked[0]))]
-            confidence[symbol] = 1 / sum(math.exp(tried[ranked[0]] - cost) for cost in tried.values())
+            lengths = (meanings != SILENT).sum(1)
+            costs = len(own) / np.count_nonzero(context == symbol) * _text_costs(model, context, keys)
+            costs += _choice_costs(problem, uses, keys)
+            costs += (lengths != 1) * UNUSUAL + lengths.clip(1) * math.log(problem.letters)
+            spelled[symbol], confidence[symbol] = meanings[costs.argmin()], 1 / np.exp(costs.min() - costs).sum()
         if (spelled == before).all():
             break
     cost = _text_costs(model, problem.text, spelled[None]) + _choice_costs(problem, uses, spelled[None])
     return spelled, float(cost[0]), confidence
+
+
+def _padded(meanings: Ints) -> Ints:
+    return np.pad(meanings.astype(np.int32), ((0, 0), (0, LONGEST - meanings.shape[1])), constant_values=SILENT)
+
+
+def _suspects(problem: Problem, spelled: Ints, model: Fluency) -> list[int]:
+    """The symbols with an unusual meaning already, and those at which the text costs most; the worst first."""
+    letters = spelled[problem.text]
+    costs = np.zeros(letters.shape)
+    costs[letters != SILENT] = token_costs(model.letters, FIRST_TOKEN + letters[letters != SILENT])
+    stretch = np.convolve(costs.sum(1), np.ones(3))[2:]
+    excess = np.bincount(problem.text, stretch - stretch.mean() - _SUSPECT, len(spelled))
+    unusual = (spelled != SILENT).sum(1) != 1
+    free = problem.free[problem.uses[problem.free] >= FEWEST]
+    return sorted(free[(excess[free] > UNUSUAL) | unusual[free]].tolist(), key=lambda symbol: -excess[symbol])
+
+
+def _shortlist(problem: Problem, spelled: Ints, symbol: int, context: Ints, model: Fluency) -> Ints:
+    slots = spelled[context]
+    slots[context == symbol] = problem.letters + 1 + np.arange(LONGEST)
+    text, themselves = slots[slots != SILENT], np.arange(problem.letters + 1)
+
+    def best(meanings: Ints) -> Ints:
+        keys = np.hstack([np.tile(themselves, (len(meanings), 1)), _padded(meanings)])
+        return meanings[np.argsort(reading_costs(model._replace(word_share=0.0), text, keys))[:_SHORTLIST]]
+
+    def joined(heads: Ints, tails: Ints) -> Ints:
+        return np.hstack([heads.repeat(len(tails), 0), np.tile(tails, (len(heads), 1))])
+
+    letters = np.argsort(model.letters.cost[1 + FIRST_TOKEN :][: problem.letters])
+    common = letters[letters != model.space][:_PAIR_LETTERS, None]
+    pairs = best(joined(common, common))
+    triples = best(np.vstack([joined(pairs, common), joined(common, pairs)]))
+    found = [spelled[symbol][None], np.zeros((1, 0)), best(letters[:, None]), pairs, triples]
+    return np.unique(np.vstack([_padded(meanings) for meanings in found]), axis=0)
 
 
 def _text_costs(model: Fluency, text: Ints, keys: Ints) -> Floats:
@@ -70,5 +98,5 @@ def _choice_costs(problem: Problem, uses: Ints, keys: Ints) -> Floats:
     """Which symbol each meaning took, and where the silent ones stand."""
     meanings = np.unique((keys + 1) @ (problem.letters + 2) ** np.arange(LONGEST), return_inverse=True)[1]
     share = ((keys[:, :, 0] == SILENT) @ uses / len(problem.text)).clip(1e-12, 1 - 1e-12)
-    placing: Floats = -len(problem.text) * (share * np.log(share) + (1 - share) * np.log1p(-share))
+    placing = -len(problem.text) * (share * np.log(share) + (1 - share) * np.log1p(-share))
     return placing + channel_costs(uses, problem.group, meanings.reshape(len(keys), -1))

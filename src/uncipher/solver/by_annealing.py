@@ -19,12 +19,14 @@ from uncipher.search.problem import FREE, Problem
 from uncipher.solver.candidate import TEMPERATURE, Candidate, Round, Scheme, Search
 from uncipher.solver.job import ROUGH_ORDER, Job
 from uncipher.solver.substitution import Substitution
-from uncipher.solver.verdict import is_clean, is_promising
+from uncipher.solver.verdict import is_clean, is_convincing, is_promising
 
 # Many short runs solved as many tuning ciphers as a few long ones, and the easy ones sooner.
 FIRST_SWEEPS = 300  # times the square root of the run's number
 AGREEMENT = 0.85  # the share of the text on which two runs count as the same
 _FIRST_RUNS = 4  # in a round; each has half as many again
+_NOT_WORTH_POLISH = 1.9  # strain
+_ENOUGH_RUNS = 19
 _POLISH_SECONDS = 3e-5  # a letter
 
 
@@ -48,7 +50,7 @@ def _rounds(task: Substitution) -> Search:
     polished: _Run | None = None
     order = 0
     for number in count():
-        if order != (order := ROUGH_ORDER if long_shot and number < 1 + 2 * job.rough else MOST_ORDER):
+        if order != (order := ROUGH_ORDER if long_shot else MOST_ORDER):
             table = gaps(job.model, job.unit, order)
             windows = index_windows(problem, table)
         first = len(runs)
@@ -64,12 +66,15 @@ def _rounds(task: Substitution) -> Search:
             ran_out = searching.spent
             searching.stop()
         if polished is not best:
-            polished, candidates = best, _finish(task, best.key, table, windows, order < MOST_ORDER)
+            polished, candidates = best, _finish(task, best.key, table, windows)
+        long_shot = job.rough and candidates[0].evidence < 0
         agreeing = _agreeing(task, runs, best)
-        settled = agreeing >= (2 if is_clean(candidates[0]) else 4) or not len(problem.free)
+        settled = agreeing >= (2 if is_convincing(candidates[0]) else 4) or not len(problem.free)
         effort = sum(map(_sweeps, range(first, len(runs)))) * len(problem.text) / 40_000
         yield Round(candidates, settled, 2 + effort)
-        if ran_out or agreeing >= 12 or not len(problem.free):
+        # With so much text for each symbol, a few runs find the key if there is one.
+        hopeless = len(runs) >= _ENOUGH_RUNS and len(problem.text) > 20 * len(problem.free)
+        if ran_out or settled or hopeless:
             return
 
 
@@ -90,11 +95,11 @@ def _agreeing(task: Substitution, runs: list[_Run], best: _Run) -> int:
     return sum(_agree(task, run.key, best.key) for run in runs)
 
 
-def _finish(task: Substitution, key: Ints, table: Gaps, windows: Windows, rough: bool) -> list[Candidate]:
+def _finish(task: Substitution, key: Ints, table: Gaps, windows: Windows) -> list[Candidate]:
     """Polish the best run, and offer with it the changes of one letter that cost least."""
     job, problem = task.job, task.problem
     as_found = task.candidate(key, task.costs(key[None])[0], np.full(len(key), 0.5), "anneal")
-    if rough and as_found.evidence < 0 and job.rough:
+    if as_found.strain > _NOT_WORTH_POLISH and not is_promising(as_found) and task.period == 1:
         return [as_found]
     energies = letter_energies(table, windows, key)
     key, regrets = polish(problem, key, energies, task.fluency, job.budget)

@@ -19,6 +19,7 @@ WIDTHS = (2000, 16_000, 128_000)
 ROUGH_WIDTH = 150
 THRESHOLD = 35.0  # nats
 _FULL_WIDTH_LENGTH = 100  # a longer text needs a narrower beam to start with
+_LONG = 200  # letters; the widest beam adds nothing here
 _RESCORED_LETTERS = 150_000  # keys times length: some 20 ms
 _MOST_CELLS = 2**30  # width times symbols
 _COMMONEST_SHARE = 0.14  # of a homophonic key's symbols, on one letter
@@ -71,7 +72,7 @@ def _rounds(task: Substitution, homophones: int) -> Search:
         again = previous is not None and np.array_equal(previous, keys[best[0]])
         settled = again or width == widths[-1] or (not rough and is_clean(candidates[0]))
         yield Round(candidates, settled, 3 + width * len(problem.text) / 10_000)
-        if again and width > widths[job.rough]:
+        if (again or len(problem.text) > _LONG) and width > widths[job.rough]:
             return
         previous = keys[best[0]]
         threshold *= 1.5

@@ -21,6 +21,7 @@ from uncipher.solver.verdict import is_clean
 # Each round searches so many schemes, in order of their letter frequencies' fit, with a beam so wide.
 ROUNDS = ((2, 100), (12, 200), (48, 400), (48, 3000), (200, 1000), (24, 30_000))
 _SURE = 40.0  # nats by which letter frequencies alone can rule a scheme out
+_LONG = 300  # letters; wider beams add nothing here
 _FEWEST_ROWS = 2.5  # letters for each letter of the key
 _FIXED_LETTERS = 20_000  # keys times length
 _KNOWN_KEY = 2.0  # nats for Atbash
@@ -90,15 +91,17 @@ def _keyword_rounds(ring: Ring, schemes: list[Scheme], tables: dict[str, Ints]) 
     ranked = [schemes[i] for i in np.argsort(costs, kind="stable") if costs[i] < costs.min() + _SURE]
     found: dict[Scheme, list[Candidate]] = {}
     widest: dict[Scheme, int] = {}
-    for most, width in ROUNDS:
+    previous = ""
+    for most, width in ROUNDS[: None if len(ring.letters) < _LONG else 3]:
         effort = 2.0
         for scheme in ranked[: max(most * 100 // max(len(ring.letters), 100), 2)]:
             if widest.get(scheme, 0) < width and not (found and job.budget.part(width / 1e6).spent):
                 found[scheme], widest[scheme] = _search(ring, scheme, tables[scheme.cipher], width), width
-                effort += 0.5 + width * min(len(ring.letters), 40 * scheme.period) / 30_000
+                effort += 1 + width * min(len(ring.letters), 40 * scheme.period) / 20_000
         candidates = sorted((one for some in found.values() for one in some), key=lambda one: -one.evidence)
         lead = candidates[0]
-        sure = is_clean(lead) and lead.evidence > _SURE / 2
+        sure = lead.evidence > _SURE / 2 and (is_clean(lead) or lead.sample == previous)
+        previous = lead.sample
         yield Round(candidates[: 4 * job.options.readings], sure or width >= 3000 or len(ranked) == 1, effort)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,22 +23,29 @@ from uncipher.text.ciphertext import Ciphertext
 from uncipher.text.languages import languages
 from uncipher.text.reading import without_strays
 
-# An attempt's turn comes when its effort times its handicap is the least. These set the order of the first
-# looks, and the share of the time that each gets after that.
-HANDICAP = {
-    "fixed": 0.1,
-    "simple": 1.0,
-    "keyword": 1.1,
-    "homophonic": 1.2,
-    "quagmire": 1.5,
-    "periodic": 4.0,
-    "simple with a space": 3.0,
-    "homophonic with spaces": 12.0,
+
+class Family(NamedTuple):
+    """An attempt's turn comes when its effort times its handicap is the least of all."""
+
+    handicap: float
+    first_effort: float  # what it is charged before it starts, in nominal milliseconds
+    foreign: float  # times the handicap, in any language but the first
+    checked_by: tuple[str, ...] = ()  # families that get a look even if this one's reading is flawless
+
+
+FAMILIES = {
+    "fixed": Family(0.1, 1, 500, ("simple",)),
+    "simple": Family(1, 4, 25, ("fixed",)),
+    "keyword": Family(1.1, 4, 30),
+    "homophonic": Family(1, 10, 40, ("fixed", "simple")),
+    "quagmire": Family(0.3, 100, 40, ("keyword",)),
+    "periodic": Family(3, 20, 40, ("keyword", "quagmire")),
+    "simple with a space": Family(3, 6, 25),
+    "homophonic with spaces": Family(12, 10, 15, ("simple with a space",)),
 }
-FOREIGN = {"fixed": 100.0, "simple": 20.0, "keyword": 40.0}  # times the handicap; for the others, LONG_SHOT
-LONG_SHOT = 200.0
-UNLIKELY_READING = 6.0
+UNLIKELY_READING = 25.0  # times the handicap
 AGAINST_STATISTICS = 25.0
+ACCENTED = 8.0  # unless the cipher is simple; the model without accents would nearly solve it
 # Nats against each language but the first, and each reading but the likeliest: a judgement, as FAMILY_COST is.
 FOREIGN_COST, UNLIKELY_COST = 5.0, 2.0
 _CLEAR_PERIOD = 12.0  # nats
@@ -63,6 +71,10 @@ class Attempt:
     candidates: list[Candidate] = field(default_factory=list)
 
     @property
+    def accented(self) -> bool:
+        return _is_accented(self.model)
+
+    @property
     def prior_cost(self) -> float:
         return FOREIGN_COST * self.foreign + UNLIKELY_COST * self.unlikely
 
@@ -71,12 +83,17 @@ class Attempt:
         return self.candidates[0].evidence if self.candidates else -np.inf
 
 
+def _is_accented(model: Model) -> bool:
+    return model.bundled and model.name != model.lang
+
+
 def attempts(base: Job, foreign: bool, unlikely: bool) -> list[Attempt]:
     """For the reading and the model that `base` has."""
     found = []
     for family, job, start, handicap in _families(replace(base, rough=foreign)):
-        handicap *= HANDICAP[family] * (FOREIGN.get(family, LONG_SHOT) if foreign else 1)
+        handicap *= FAMILIES[family].handicap * (FAMILIES[family].foreign if foreign else 1)
         handicap *= UNLIKELY_READING if unlikely else 1
+        handicap *= ACCENTED if _is_accented(base.model) and family not in ("simple", *_RING_FAMILIES) else 1
         begin = partial(_begin, job, start, family)
         found.append(Attempt(family, base.ciphertext, base.model, foreign, unlikely, handicap, begin))
     return found

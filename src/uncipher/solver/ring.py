@@ -1,5 +1,6 @@
 """A cipher that turns on an alphabet, as arrays; and the searches' keys for it, as Candidates."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property, partial
 
@@ -19,7 +20,7 @@ from uncipher.text.ciphertext import CLEAR, SMUDGED
 
 LONGEST = 2400  # letters that are looked at: 40 for each place of the longest period
 _ROWS = 40
-_RESCORED_LETTERS = 5000
+_RESCORED_LETTERS = 250  # keys times length, for each unit of the root of the width
 
 
 class Ring:
@@ -87,7 +88,7 @@ class Ring:
         choices = self.code[table[:, self.data(scheme)[:length]]].T
         model = conditionals(job.model, unit, ROUGH_ORDER) if job.rough else conditionals(job.model, unit)
         keys, costs = periodic_search(choices, self.column(scheme)[:length], allowed, model, width)
-        return keys[costs < costs[0] + 20][: max(_RESCORED_LETTERS * width // 200 // len(self.letters), 3)]
+        return keys[costs < costs[0] + 20][: max(_RESCORED_LETTERS * math.isqrt(width) // len(self.letters), 3)]
 
     def candidates(
         self,

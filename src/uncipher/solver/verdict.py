@@ -18,6 +18,11 @@ def is_promising(candidate: Candidate) -> bool:
     return candidate.evidence > 20 + 0.15 * len(candidate.ciphertext)
 
 
+def is_convincing(candidate: Candidate) -> bool:
+    """Good enough that a search which finds it twice can stop."""
+    return is_clean(candidate) or (is_fluent(candidate) and is_promising(candidate))
+
+
 def chance_right(candidate: Candidate) -> float:
     return float(is_fluent(candidate) and candidate.evidence > 10) * (1 - candidate.doubt)
 

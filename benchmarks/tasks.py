@@ -1,0 +1,136 @@
+"""Accuracy and speed in a warm process. Each task yields rows: a label, the target, and outcomes to sum up."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.cases import Case, enciphered, homophonic_core, passages, real, words_of
+from benchmarks.solvers import Outcome
+from uncipher.ciphers.names import FORMS
+from uncipher.text.alphabet import LATIN
+from uncipher.text.languages import languages
+
+
+@dataclass(frozen=True)
+class Setup:
+    data: Path
+    english: Path  # the text that passages are taken from
+    share: float  # of each task's cases
+
+    def count(self, whole: int) -> int:
+        return max(1, round(whole * self.share))
+
+    def passages(self, length: int, whole: int, spaces: bool) -> list[str]:
+        return list(passages(words_of(self.english, "en"), length, self.count(whole), spaces))
+
+
+def error_rate(outcomes: list[Outcome]) -> str:
+    return f"SER {np.mean([one.error for one in outcomes]):.2%}"
+
+
+def solved(outcomes: list[Outcome]) -> str:
+    return f"{sum(one.solved for one in outcomes)} of {len(outcomes)} solved"
+
+
+def wrong_letters(outcomes: list[Outcome]) -> str:
+    wrong = [round(one.error * (one.case.scored or 0)) for one in outcomes]
+    return f"{np.median(wrong):.0f} wrong, at worst {max(wrong)}"
+
+
+def language_and_text(outcomes: list[Outcome]) -> str:
+    right = [one.solved and (one.solution is None or one.solution.lang == one.case.lang) for one in outcomes]
+    return f"{sum(right)} of {len(right)} right"
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    target: str
+    cases: list[Case]
+    summary: Callable[[list[Outcome]], str]
+    options: dict = field(default_factory=dict)  # each case has the next seed
+    peers: bool = True
+
+
+def cryptograms(setup: Setup) -> Iterator[Row]:
+    targets = {(16, True): "13%", (32, True): "2.0%", (64, True): "0.1%", (128, True): "0.05%", (64, False): "3.9%"}
+    for length, spaces in [*((n, True) for n in (16, 32, 64, 128, 256)), *((n, False) for n in (32, 64, 128, 256))]:
+        cases = [enciphered(plain, "simple", i) for i, plain in enumerate(setup.passages(length, 200, spaces))]
+        target = f"SER {targets[length, spaces]}{', 100 ms' * spaces}" if (length, spaces) in targets else ""
+        yield Row(
+            f"cryptograms, {length}{'' if spaces else ', no spaces'}", target, cases, error_rate, {"cipher": "simple"}
+        )
+
+
+def famous(setup: Setup) -> Iterator[Row]:
+    cases, seeds, given = real(setup.data), setup.count(20), {"cipher": "homophonic"}
+    yield Row("Zodiac-408", "4 wrong, 100 ms", [cases["zodiac-408"]] * seeds, wrong_letters, given)
+    yield Row("Zodiac-340, untransposed", "19 of 20, 500 ms", [cases["zodiac-340-untransposed"]] * seeds, solved, given)
+    yield Row("Beale 2", "SER 4.98%, 10 s", [cases["beale-2"]] * seeds, error_rate, given)
+
+
+def core(setup: Setup) -> Iterator[Row]:
+    cases = homophonic_core(setup.data)[: setup.count(100)]
+    options = {"cipher": "homophonic", "time_limit": 0.3, "threads": 1}
+    yield Row("homophonic-500 core, 0.3 s, one thread", "52 of 100", cases, solved, options)
+
+
+def real_ciphers(setup: Setup) -> Iterator[Row]:
+    cases = real(setup.data)
+    copiale = cases.pop("copiale-full")
+    transposed = [case for case in cases.values() if "transposition" in case.kind]
+    others = [case for case in cases.values() if case not in transposed]
+    yield Row("real ciphers", "95%, 500 ms", others[: setup.count(len(others))], solved, peers=False)
+    yield Row("real transpositions", "none called solved", transposed, _called_solved, peers=False)
+    yield Row("Copiale, language given", "85% right, 60 s", [copiale], _right, {"lang": "de"}, peers=False)
+
+
+def _called_solved(outcomes: list[Outcome]) -> str:
+    return f"{sum(one.solution.verdict == 'solved' for one in outcomes)} of {len(outcomes)} called solved"
+
+
+def _right(outcomes: list[Outcome]) -> str:
+    return f"{1 - outcomes[0].error:.1%} right"
+
+
+def many_languages(setup: Setup) -> Iterator[Row]:
+    for accents in (False, True):
+        for spaces in (True, False):
+            cases = []
+            for code, language in languages().items():
+                words = words_of(setup.data / "corpora" / "dev" / f"{code}.txt", code, accents)
+                alphabet = language.alphabet(accents).letters
+                for plain in passages(words, 150, setup.count(20), spaces):
+                    cases.append(enciphered(plain, "simple", len(cases), code, alphabet=alphabet))
+            label = f"13 languages, 150{', accents kept' * accents}{'' if spaces else ', no spaces'}"
+            yield Row(label, "95%", cases, language_and_text, peers=False)
+
+
+def vigenere(setup: Setup) -> Iterator[Row]:
+    random = np.random.default_rng(0)
+    for length, target in ((60, "90%, 50 ms"), (120, "99%, 50 ms")):
+        cases = [
+            enciphered(plain, "vigenere", 0, key="".join(random.choice(list(LATIN), random.integers(5, 13))))
+            for plain in setup.passages(length, 200, False)
+        ]
+        yield Row(f"Vigenère, {length}", target, cases, solved, {"cipher": "vigenere"})
+
+
+def quagmire(setup: Setup) -> Iterator[Row]:
+    """Every keyword is 5 to 10 random letters, which is harder than words."""
+    for form in sorted(FORMS["quagmire"]):
+        cases = [enciphered(plain, "quagmire", i, form=form) for i, plain in enumerate(setup.passages(300, 50, False))]
+        yield Row(f"Quagmire {form}, 300", "90%, 700 ms", cases, solved, {"cipher": "quagmire"})
+
+
+TASKS = {
+    "cryptograms": cryptograms,
+    "famous": famous,
+    "core": core,
+    "real": real_ciphers,
+    "languages": many_languages,
+    "vigenere": vigenere,
+    "quagmire": quagmire,
+}
