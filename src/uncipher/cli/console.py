@@ -16,6 +16,7 @@ from uncipher.core.progress import Progress, ProgressCallback
 from uncipher.core.setup import log
 
 UNSOLVED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+_STARTING = Progress("starting")
 _QUIET_SECONDS = 1.0
 _SECONDS_A_LINE = 10.0  # where there is no terminal to redraw
 
@@ -79,7 +80,7 @@ def read_input(name: str, encoding: str | None) -> str:
 @contextmanager
 def showing_progress() -> Iterator[ProgressCallback]:
     """Show the latest report once the work has taken a second: as a bar on a terminal, else as plain lines."""
-    latest, done = [Progress("starting")], threading.Event()
+    latest, done = [_STARTING], threading.Event()
 
     def show() -> None:
         if done.wait(_QUIET_SECONDS):
@@ -87,8 +88,10 @@ def showing_progress() -> Iterator[ProgressCallback]:
         if sys.stderr.isatty():
             _draw_bar(latest, done)
         while not done.is_set():
-            note(f"{latest[0].stage}... {latest[0].preview[:60]}".rstrip())
-            done.wait(_SECONDS_A_LINE)
+            if latest[0] is not _STARTING:
+                note(f"{latest[0].stage}... {latest[0].preview[:60]}".rstrip())
+                done.wait(_SECONDS_A_LINE)
+            done.wait(0.1)
 
     thread = threading.Thread(target=show, daemon=True)
     thread.start()

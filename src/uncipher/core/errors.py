@@ -1,4 +1,4 @@
-"""The one exception for bad input, and the checks that several public functions share."""
+"""The exceptions for bad input, and the checks that several public functions share."""
 
 from collections.abc import Collection
 from numbers import Integral
@@ -6,6 +6,10 @@ from numbers import Integral
 
 class InputError(ValueError):
     """The input or an option can't be used. The message is one line that names the cause."""
+
+
+class MisfitError(InputError):
+    """The input can't be of one family, language or reading. It may be of another."""
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:

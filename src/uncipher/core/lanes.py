@@ -79,7 +79,7 @@ _define(operator.mul, "fmul")
 
 @_intrinsic
 def rough_log2(_typing: Any, lanes: Any) -> Any:
-    """Base-two logarithms to within 0.008: the float's bits as a number, and a parabola for the fraction."""
+    """Base-two logarithms to within 0.01: the float's bits as a number, and a parabola for the fraction."""
 
     def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         bits = builder.sub(builder.bitcast(values[0], _INTS), _all(_INTS, 127 << 23))

@@ -17,7 +17,7 @@ from uncipher.core.files import PathLike, check_output, replacing
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.lm import trie
 from uncipher.lm.model import Model, load_model
-from uncipher.lm.ngrams import RESERVED, Ngrams
+from uncipher.lm.ngrams import END, RESERVED, Ngrams
 from uncipher.lm.store import Header, pack_unit, write_model
 from uncipher.lm.units import SPACE_TOKEN, UNITS, letter_count
 from uncipher.text.alphabet import Alphabet, is_letter, small
@@ -182,7 +182,9 @@ def export_arpa(
 
 def _lines(model: Ngrams, vocabulary: list[str], progress: ProgressCallback) -> Iterator[str]:
     spans = trie.levels(model.first_child)[1:]
-    sizes = [span.stop - span.start for span in spans] + [0] * (len(spans) == 1)  # KenLM wants two orders
+    # KenLM wants two orders, so a model of unigrams gets one bigram that changes nothing.
+    filler = f"\n\\2-grams:\n{_logs(model.cost[END + 1 :])[0]}\t<s> </s>\n" if len(spans) == 1 else ""
+    sizes = trie.level_sizes(model.first_child) + [1] * bool(filler)
     yield "\\data\\\n"
     yield from (f"ngram {order}={size}\n" for order, size in enumerate(sizes, 1))
     names = np.array(vocabulary, object)
@@ -198,7 +200,7 @@ def _lines(model: Ngrams, vocabulary: list[str], progress: ProgressCallback) -> 
             fields = [_logs(model.cost[nodes]), list(map(" ".join, zip(*reversed(columns), strict=True)))]
             fields += [] if span == spans[-1] else [_logs(model.backoff[nodes])]
             yield "\n".join(map("\t".join, zip(*fields, strict=True))) + "\n"
-    yield "\n\\2-grams:\n" * (len(spans) == 1) + "\n\\end\\\n"
+    yield filler + "\n\\end\\\n"
 
 
 def _logs(costs: Floats) -> list[str]:

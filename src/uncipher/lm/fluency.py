@@ -17,8 +17,9 @@ from uncipher.lm.trie import MISSING, ROOT, find_child
 # Tuned on cryptograms and homophonic ciphers from the development corpus; the optimum is broad.
 WORD_SHARE = 0.85  # of the cost; the rest is the letters'
 UNKNOWN_WORD = 3.5  # nats, besides its spelling
-UNKNOWN_LETTER = 0.3  # more for each of its letters, where there are no breaks to show that it is one word
+UNKNOWN_LETTER = 0.6  # more for each of its letters, where there are no breaks to show that it is one word
 SECOND_SPACE = 5.0  # the corpus has none, but a cipher with symbols for the space does
+_RUNNER_UP = 4.0  # nats within which a second way of breaking the words is followed
 NO_SPACE = -1
 SILENT = -1  # in a key: the symbol stands for nothing
 
@@ -40,17 +41,18 @@ def fluency(model: Model, unit: str) -> Fluency:
 
 
 class _Workspace(NamedTuple):
-    """For each place: its letter and that letter's cost; the best words up to it, and where the last began."""
+    """For each place, its letter and that letter's cost; and two slots, for the best two ways to end a word there."""
 
     plain: Ints
     letter_cost: Floats
     best: Floats
     state: Ints
-    word_start: Ints
+    came_from: Ints  # the slot at the word's start
 
     @classmethod
     def for_length(cls, length: int) -> "_Workspace":
-        return cls(*(np.zeros(length + 1, kind) for kind in (np.int32, float, float, np.int64, np.int32)))
+        slots = (np.zeros(2 * length + 2, kind) for kind in (float, np.int64, np.int32))
+        return cls(np.zeros(length, np.int32), np.zeros(length), *slots)
 
 
 def reading_costs(model: Fluency, text: Ints, keys: Ints) -> Floats:
@@ -67,10 +69,10 @@ def word_starts(model: Fluency, letters: Ints) -> list[int]:
     _reading_costs(
         model, letters.astype(np.int32), np.arange(letters.max() + 1, dtype=np.int32)[None], work, np.empty(1)
     )
-    back, starts = work.word_start.tolist(), [len(letters)]
-    while starts[-1]:
-        starts.append(back[starts[-1]])
-    return starts[:0:-1]
+    came_from, slots = work.came_from.tolist(), [2 * len(letters)]
+    while slots[-1]:
+        slots.append(came_from[slots[-1]])
+    return [slot // 2 for slot in slots[:0:-1]]
 
 
 @kernel
@@ -131,34 +133,39 @@ def _spaced_cost(model: Fluency, work: _Workspace, length: int) -> float:
 
 @inlined
 def _unspaced_cost(model: Fluency, work: _Workspace, length: int) -> float:
-    """Viterbi over word breaks, keeping one history at each place."""
-    for place in range(length + 1):
-        work.best[place] = np.inf
+    """Viterbi over word breaks, keeping two histories at each place."""
+    for slot in range(2 * length + 2):
+        work.best[slot], work.state[slot] = np.inf, MISSING
     work.best[0], work.state[0] = 0.0, NO_HISTORY
-    unknown, unknown_start = np.inf, 0  # the best path that is inside an unknown word
+    unknown, unknown_from = np.inf, wide(0)  # the best path that is inside an unknown word
     for start in range(length):
-        here, state = work.best[start], work.state[start]
-        entering = here + _unknown_cost(model, state)
+        first = 2 * start
+        entering = work.best[first] + _unknown_cost(model, work.state[first])
         if entering < unknown:
-            unknown, unknown_start = entering, start
+            unknown, unknown_from = entering, first
         unknown += work.letter_cost[start] + UNKNOWN_LETTER
-        if unknown < work.best[start + 1]:
-            work.best[start + 1], work.state[start + 1], work.word_start[start + 1] = (
-                unknown,
-                2 * ROOT,
-                unknown_start,
-            )
+        _offer(work, first + 2, unknown, wide(2 * ROOT), unknown_from)
+        last = first + (work.best[first + 1] < work.best[first] + _RUNNER_UP)
         node = wide(ROOT)
-        for end in range(start, length):
-            node = find_child(model.lexicon.letter, model.lexicon.first_child, node, wide(work.plain[end]))
+        for end in range(start + 1, length + 1):
+            node = find_child(model.lexicon.letter, model.lexicon.first_child, node, wide(work.plain[end - 1]))
             if node == MISSING:
                 break
-            if model.lexicon.word[node] != UNKNOWN and here < work.best[end + 1]:
-                cost, after = advance(model.words, state, wide(model.lexicon.word[node]))
-                if here + cost < work.best[end + 1]:
-                    work.best[end + 1], work.state[end + 1], work.word_start[end + 1] = (
-                        here + cost,
-                        after,
-                        start,
-                    )
-    return float(work.best[length])
+            if model.lexicon.word[node] != UNKNOWN and work.best[first] < work.best[2 * end] + _RUNNER_UP:
+                for slot in range(first, last + 1):
+                    cost, after = advance(model.words, work.state[slot], wide(model.lexicon.word[node]))
+                    _offer(work, 2 * end, work.best[slot] + cost, after, slot)
+    return float(work.best[2 * length])
+
+
+@inlined
+def _offer(work: _Workspace, slot: int, cost: float, state: int, came_from: int) -> None:
+    """Put a path into a place's two slots, if it is better. Paths in the same state share one."""
+    if state != work.state[slot]:
+        if cost < work.best[slot]:
+            work.best[slot + 1], work.state[slot + 1] = work.best[slot], work.state[slot]
+            work.came_from[slot + 1] = work.came_from[slot]
+        else:
+            slot += 1
+    if cost < work.best[slot]:
+        work.best[slot], work.state[slot], work.came_from[slot] = cost, state, came_from

@@ -12,10 +12,10 @@ from typing import BinaryIO
 from uncipher.core.errors import InputError
 from uncipher.core.files import PathLike, replacing
 from uncipher.lm.count import MAX_NGRAMS
-from uncipher.lm.entropy import entropy
 from uncipher.lm.ngrams import FIRST_TOKEN, Ngrams
 from uncipher.lm.pack import Planes, pack, unpack
-from uncipher.lm.trie import levels
+from uncipher.lm.sample import entropy
+from uncipher.lm.trie import level_sizes
 from uncipher.lm.units import UNITS, letter_count
 from uncipher.text.alphabet import Alphabet
 
@@ -60,8 +60,10 @@ def pack_unit(model: Ngrams, vocabulary: list[str], tokens: int, step: float, le
         for name, planes in pack(model, step):
             for byte, plane in enumerate(planes):
                 _add(archive, f"{name}.{byte}", plane)
-    sizes = [span.stop - span.start for span in levels(model.first_child)[1:]]
-    return PackedUnit(UnitInfo(sizes, tokens, step, entropy(model, letters) if letters else 0.0), buffer.getvalue())
+    return PackedUnit(
+        UnitInfo(level_sizes(model.first_child), tokens, step, entropy(model, letters) if letters else 0.0),
+        buffer.getvalue(),
+    )
 
 
 def _add(archive: zipfile.ZipFile, name: str, data: bytes, method: int = zipfile.ZIP_DEFLATED) -> None:

@@ -66,6 +66,8 @@ def train_model(
     check_whole("threads", threads, 1, MAX_THREADS)
     orders = _orders(unit, order, word_order)
     limit = _parse_size(size)
+    if accents and lang not in languages():
+        raise InputError(f"--accents needs a --lang among {', '.join(languages())}; otherwise give an --alphabet")
     progress(Progress("looking at the corpus"))
     if alphabet is not None:
         letters = Alphabet(lowered(alphabet))

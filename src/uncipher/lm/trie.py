@@ -24,6 +24,11 @@ def levels(first_child: Ints) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise(starts)]
 
 
+def level_sizes(first_child: Ints) -> list[int]:
+    """How many sequences there are of each length, from 1."""
+    return [level.stop - level.start for level in levels(first_child)[1:]]
+
+
 def trimmed(first_child: Ints) -> Ints:
     """Without the entries for a last level that has no children."""
     return first_child[: levels(first_child)[-1].start + 1]

@@ -16,6 +16,7 @@ from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.core.version import VERSION
 from uncipher.lm.lexicon import plain_share
 from uncipher.lm.model import Model, bundled_names, load_model
+from uncipher.lm.unspace import with_letters
 from uncipher.solver import plan, schedule
 from uncipher.solver.candidate import Candidate
 from uncipher.solver.cribs import CribError, Known, parse_cribs
@@ -107,13 +108,9 @@ def solve(
         attempts = schedule.run(planned(likely, first, False), widen, searching, report)
         stopped = "interrupt" if budget.stopped else "time limit" if searching.cut_short else None
         if not any(attempt.candidates for attempt in attempts):
-            raise _refusal(attempts, options, first) or InputError("no key honours the cribs")
+            raise _refusal(attempts, options, first, "unsolved") or InputError("no key honours the cribs")
         solution, best = best_solution(attempts, options)
-        if (
-            solution.verdict == "unsolved"
-            and not stopped == "interrupt"
-            and (error := _refusal(attempts, options, first))
-        ):
+        if stopped != "interrupt" and (error := _refusal(attempts, options, first, solution.verdict)):
             raise error
         models = [first, *{attempt.model for attempt in attempts if attempt.rounds}]
         solution = _with_notes(solution, text, likely[0], models)
@@ -131,7 +128,7 @@ def _models(lang: str, model: PathLike | Model | None) -> tuple[Model, list[str]
             raise InputError(f"the model {own.name} has only words; to solve letters, train one without --unit")
         if lang != "auto" and own.lang not in (lang, "und"):
             raise InputError(f"the model {own.name} is for the language {own.lang}, not {lang}")
-        return own, []
+        return own if "letters" in own.units else with_letters(own), []
     check_choice("the language", lang, ["auto", *(name for name in bundled_names() if "-" not in name)])
     first = FIRST_LANGUAGE if lang == "auto" else lang
     return load_model(first), [
@@ -139,17 +136,19 @@ def _models(lang: str, model: PathLike | Model | None) -> tuple[Model, list[str]
     ]
 
 
-def _refusal(attempts: list[plan.Attempt], options: Options, first: Model) -> InputError | None:
-    """Why the likeliest attempts couldn't be made, if they couldn't."""
+def _refusal(attempts: list[plan.Attempt], options: Options, first: Model, verdict: str) -> InputError | None:
+    """Why the likeliest attempts couldn't be made, unless some other has made that moot."""
     main = [attempt for attempt in attempts if not attempt.foreign and not attempt.unlikely]
+    errors = {attempt.family: attempt.error for attempt in main if attempt.error}
+    viable = any(attempt.candidates for attempt in main)
+    foreign = any(attempt.candidates and not attempt.unlikely for attempt in attempts if attempt.foreign)
+    if verdict == "solved" or (verdict == "uncertain" and (foreign or viable)):
+        return None
     if not main:
-        if "letters" not in first.units:
-            return InputError(f"the model {first.name} needs word breaks; train one without --unit")
         letters = options.alphabet or first.alphabet.letters
         return InputError(f"a {options.cipher} cipher is written in its alphabet, {letters}, and this text isn't")
-    errors = {attempt.family: attempt.error for attempt in main if attempt.error}
-    if all(attempt.error for attempt in main):
-        return errors.get("homophonic") or errors.get("simple") or main[0].error
+    if not viable:
+        return errors.get("homophonic") or errors.get("simple") or next(iter(errors.values()), None)
     return next((errors[name] for name in ("homophonic", "simple") if isinstance(errors.get(name), CribError)), None)
 
 

@@ -48,7 +48,7 @@ def likely_schemes(ring: Ring, cipher: str) -> tuple[list[Scheme], float]:
 
 def by_quagmire(ring: Ring) -> Search:
     job = ring.job
-    table = conditionals(job.model, "letters" if "letters" in job.model.units else job.unit, quagmire.ORDER)
+    table = conditionals(job.model, "letters", quagmire.ORDER)
     schemes = likely_schemes(ring, "quagmire")[0]
     texts = {scheme: _slides(ring, scheme) for scheme in schemes}
     found: list[Candidate] = []

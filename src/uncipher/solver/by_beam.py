@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from uncipher.core.errors import InputError
+from uncipher.core.errors import MisfitError
 from uncipher.lm.lexicon import patterns
-from uncipher.lm.tables import conditionals
+from uncipher.lm.tables import MOST_ORDER, conditionals
 from uncipher.search.beam import BeamSettings, beam_search
 from uncipher.search.guide import WordGuide
 from uncipher.solver.candidate import Round, Search, posterior
@@ -33,9 +33,9 @@ def by_beam(job: Job, cipher: str) -> Search:
     homophones = 1 if cipher == "simple" else options.homophones or enough + len(task.pinned)
     task.limit_homophones(homophones)
     if options.order and options.order > len(job.model.units[job.unit].ngrams):
-        raise InputError(f"the model {job.model.name} has no {options.order}-grams of letters")
+        raise MisfitError(f"the model {job.model.name} has no {options.order}-grams of letters")
     if (options.beam or 0) * symbols > _MOST_CELLS:
-        raise InputError(f"with {symbols:,} symbols the beam can be at most {_MOST_CELLS // symbols:,}")
+        raise MisfitError(f"with {symbols:,} symbols the beam can be at most {_MOST_CELLS // symbols:,}")
     return _rounds(task, homophones)
 
 
@@ -50,7 +50,7 @@ def _rounds(task: Substitution, homophones: int) -> Search:
     previous = None
     for width in widths:
         rough = job.rough and previous is None and not options.beam
-        table = conditionals(job.model, job.unit, ROUGH_ORDER) if rough else conditionals(job.model, job.unit)
+        table = conditionals(job.model, job.unit, ROUGH_ORDER if rough else MOST_ORDER)
         settings = BeamSettings(
             width=width,
             threshold=threshold if options.threshold is None else options.threshold,

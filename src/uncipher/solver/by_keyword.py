@@ -9,7 +9,7 @@ from uncipher.ciphers.key import Key
 from uncipher.ciphers.names import FIXED_CIPHERS, FORMS, KEYWORD_CIPHERS, MAX_PERIOD
 from uncipher.ciphers.tableau import multipliers, tableau
 from uncipher.core.arrays import Floats, Ints
-from uncipher.core.errors import InputError
+from uncipher.core.errors import MisfitError
 from uncipher.lm.tables import STEPS_PER_NAT, conditionals
 from uncipher.search.periodic import periodic_search
 from uncipher.solver.candidate import FAMILY_COST, Candidate, Round, Scheme, Search
@@ -66,7 +66,7 @@ def by_keyword(ring: Ring) -> Search:
     options = ring.job.options
     ciphers = [c for c in KEYWORD_CIPHERS if c in options.ciphers and (c != "porta" or ring.size % 2 == 0)]
     if not ciphers:
-        raise InputError(f"Porta needs an even number of letters; the alphabet has {ring.size}")
+        raise MisfitError(f"Porta needs an even number of letters; the alphabet has {ring.size}")
     longest = max(min(MAX_PERIOD, int(len(ring.letters) / _FEWEST_ROWS)), 1)
     schemes = [
         Scheme(cipher, form, period, steps, restart)

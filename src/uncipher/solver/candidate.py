@@ -61,6 +61,7 @@ class Candidate:
     entry: Callable[[], Ints] = field(repr=False)  # of each occurrence; negative for none
     confidence: Floats = field(repr=False)  # in each entry, if the reading as a whole is right
     weights: Ints = field(repr=False)  # the letters that each entry decides
+    has_nulls: bool = False
     guesses: dict[int, str] = field(default_factory=dict, repr=False)  # for unreadable signs, by occurrence
 
     @property

@@ -16,7 +16,7 @@ import numpy as np
 import regex
 
 from uncipher.core.arrays import Ints
-from uncipher.core.errors import InputError
+from uncipher.core.errors import InputError, MisfitError
 from uncipher.text.alphabet import Alphabet, is_letter, small
 from uncipher.text.ciphertext import CLEAR, Ciphertext
 from uncipher.text.tokens import WIDTHS
@@ -24,8 +24,8 @@ from uncipher.text.tokens import WIDTHS
 _LONGEST = 10_000
 
 
-class CribError(InputError):
-    """The cribs can't hold under one reading and family. They may under another."""
+class CribError(MisfitError):
+    """The cribs can't hold under one reading and family."""
 
 
 class Crib(NamedTuple):

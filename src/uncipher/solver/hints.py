@@ -35,7 +35,7 @@ def statistics_hint(ciphertext: Ciphertext, models: list[Model]) -> str:
     own_cost = float(-counts @ np.log(counts.clip(1) / length)) + symbols / 2
     for model in models:
         if set(ciphertext.symbols) <= set(model.alphabet.letters):
-            costs = conditionals(model, "letters" if "letters" in model.units else "spaced", 1).cost / STEPS_PER_NAT
+            costs = conditionals(model, "letters", 1).cost / STEPS_PER_NAT
             if (
                 counts @ costs[[model.alphabet.codes[symbol] for symbol in ciphertext.symbols]]
                 < own_cost + 0.13 * length

@@ -36,7 +36,7 @@ class Family(NamedTuple):
 FAMILIES = {
     "fixed": Family(0.1, 1, 500, ("simple",)),
     "simple": Family(1, 4, 25, ("fixed",)),
-    "keyword": Family(1.1, 4, 30),
+    "keyword": Family(1.1, 4, 20),
     "homophonic": Family(1, 10, 40, ("fixed", "simple")),
     "quagmire": Family(0.3, 100, 40, ("keyword",)),
     "periodic": Family(3, 20, 40, ("keyword", "quagmire")),
@@ -107,10 +107,10 @@ def _begin(job: Job, start: Callable[[Job], Search], family: str) -> Search:
 def _families(base: Job) -> Iterator[tuple[str, Job, Callable[[Job], Search], float]]:
     options, reading, model = base.options, base.ciphertext, base.model
     ciphers, chosen = options.ciphers, options.cipher != "auto"
-    unit = "spaced" if "spaced" in model.units and (reading.word_breaks or "letters" not in model.units) else "letters"
+    unit = "spaced" if "spaced" in model.units and reading.word_breaks else "letters"
     base = replace(base, unit=unit)
     period_evidence = 0.0
-    for alphabet in _rings(base) if unit == "letters" or reading.word_breaks else []:
+    for alphabet in _rings(base):
         job = replace(base, ciphertext=reading.only(alphabet))
         if set(ciphers) & set(FIXED_CIPHERS):
             yield "fixed", job, partial(_on_ring, by_trial, alphabet), 1
@@ -142,9 +142,13 @@ def _families(base: Job) -> Iterator[tuple[str, Job, Callable[[Job], Search], fl
     ):
         if cipher not in ciphers:
             continue
-        if reading.format != "characters" and (unit == "letters" or reading.word_breaks):
+        if reading.format != "characters":
             yield cipher, job, partial(start, cipher=cipher), handicap
-        if not reading.word_breaks and "spaced" in model.units and (not options.tuned_beam or unit == "spaced"):
+        if (
+            not reading.word_breaks
+            and "spaced" in model.units
+            and (not options.tuned_beam or reading.format == "characters")
+        ):
             yield with_space, replace(job, unit="spaced"), partial(start, cipher=cipher), handicap
 
 

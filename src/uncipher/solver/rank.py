@@ -30,10 +30,11 @@ def best_solution(attempts: list[Attempt], options: Options) -> tuple[Solution, 
     rivals = [(one, weight) for one, weight in zip(heads, weights / weights.sum(), strict=True) if weight > 1e-3]
     agreement = _agreement(best, rivals)
     share = sum(weight for one, weight in rivals if _agrees(best, one).mean() >= 0.9)
-    probability = chance_right(best) * share
+    probability = chance_right(best, max(found, key=lambda attempt: attempt.evidence).settled) * share
     word = verdict(best, probability)
-    trust = probability if word == "unsolved" or best.doubt < 0.1 else 1.0
-    solution = to_solution(best, pieces, word, probability, best.confidence * agreement * max(trust, probability > 0.9))
+    # The entries' own doubts explain part of the doubt in the whole. The rest falls on them all.
+    trust = min(1.0, probability + 5 * best.doubt) if word != "unsolved" else probability
+    solution = to_solution(best, pieces, word, probability, best.confidence * agreement * trust)
     seen, alternatives = {solution.plaintext}, []
     for other in sorted((one for attempt in found for one in attempt.candidates), key=lambda one: -one.evidence):
         behind = best.evidence - other.evidence

@@ -10,7 +10,7 @@ from uncipher.ciphers.key import Key
 from uncipher.ciphers.tableau import autokey_data, key_places, numbers
 from uncipher.core.arrays import Bools, Floats, Ints
 from uncipher.lm.fluency import fluency, reading_costs
-from uncipher.lm.tables import conditionals
+from uncipher.lm.tables import MOST_ORDER, conditionals
 from uncipher.search.channel import chance_cost
 from uncipher.search.periodic import periodic_search
 from uncipher.solver.candidate import FAMILY_COST, SAMPLE, Candidate, Scheme, posterior
@@ -84,9 +84,8 @@ class Ring:
     def search(self, scheme: Scheme, table: Ints, allowed: Bools, width: int) -> Ints:
         """The likeliest keys, as rows of the tableau."""
         job, length = self.job, _ROWS * scheme.period
-        unit = "letters" if "letters" in job.model.units else job.unit
         choices = self.code[table[:, self.data(scheme)[:length]]].T
-        model = conditionals(job.model, unit, ROUGH_ORDER) if job.rough else conditionals(job.model, unit)
+        model = conditionals(job.model, "letters", ROUGH_ORDER if job.rough else MOST_ORDER)
         keys, costs = periodic_search(choices, self.column(scheme)[:length], allowed, model, width)
         return keys[costs < costs[0] + 20][: max(_RESCORED_LETTERS * math.isqrt(width) // len(self.letters), 3)]
 
@@ -147,8 +146,6 @@ class Ring:
     def word_costs(self, words: Ints) -> Floats:
         """Of each row of letters as a keyword: as language or, if that is dearer, as random letters."""
         random = words.shape[1] * np.log(self.size)
-        if "letters" not in self.job.model.units:
-            return np.full(len(words), random)
         spelled = reading_costs(fluency(self.job.model, "letters"), np.arange(words.shape[1]), self.code[words])
         return np.log(2) - np.logaddexp(-spelled, -random)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from uncipher.core.budget import Budget
-from uncipher.core.errors import InputError
+from uncipher.core.errors import MisfitError
 from uncipher.solver.plan import FAMILIES, Attempt
 from uncipher.solver.verdict import is_clean, is_fluent, is_promising
 
@@ -61,7 +61,7 @@ def _take_turn(attempt: Attempt) -> None:
     try:
         attempt.search = attempt.search or attempt.start()
         shown = next(attempt.search, None)
-    except InputError as error:
+    except MisfitError as error:
         attempt.error, shown = error, None
     if shown is None:
         attempt.finished = attempt.settled = True
@@ -94,6 +94,8 @@ def _is_owed(attempt: Attempt, leader: Attempt) -> bool:
     sure = is_clean(best) and best.evidence > _SURE
     at_home = not (leader.foreign or leader.unlikely)
     if attempt.model is leader.model and (attempt.reading is leader.reading or not attempt.unlikely):
+        if best.has_nulls and attempt.family == "homophonic with spaces":  # spaces would pass for nulls
+            return True
         if sure:  # a simple key may mend a shift that is nearly right; a narrower family is the better name
             return attempt.family in FAMILIES[leader.family].checked_by
         return attempt.family in _COMMON or not is_fluent(best)

@@ -9,7 +9,7 @@ import numpy as np
 from uncipher.ciphers.key import Key
 from uncipher.ciphers.tableau import key_places
 from uncipher.core.arrays import Floats, Ints
-from uncipher.core.errors import InputError
+from uncipher.core.errors import MisfitError
 from uncipher.lm.apostrophes import apostrophe_share
 from uncipher.lm.fluency import SILENT, Fluency, fluency, reading_costs
 from uncipher.search.channel import chance_cost, channel_costs
@@ -56,7 +56,7 @@ class Substitution:
         used = np.count_nonzero(self.uses) / self.period
         if used > most * self.problem.letters:
             kind = "a simple cipher has" if most == 1 else f"{most} homophones a letter allow"
-            raise InputError(
+            raise MisfitError(
                 f"the text has {used:.0f} distinct symbols, and {kind} at most {most * self.problem.letters}"
             )
         cribs: dict[tuple[int, str], list[str]] = {}
@@ -134,6 +134,7 @@ class Substitution:
             entry=lambda: self.entry,
             confidence=np.where(problem.locks == FREE, confidence, 1.0),
             weights=self.uses,
+            has_nulls=bool((spelled[free, 0] == SILENT).any()),
             guesses={
                 int(place): job.model.alphabet.decode(key[self.entry[place]][None])
                 for place in smudges[problem.counts[self.entry[smudges]] > 0]

@@ -1,10 +1,16 @@
 """How far a reading can be trusted."""
 
+import math
+
 from uncipher.solver.candidate import Candidate
+
+SOLVED = 0.985  # the least probability; on the development set, one in 500 above it was wrong
+_MOST_STRAIN = 1.5  # of a solved reading; a key that is four fifths right has large evidence too
+_LEAST_EVIDENCE = -20.0  # of an uncertain one; shuffled texts of 35 letters or more stayed below this
 
 
 def is_clean(candidate: Candidate) -> bool:
-    """Ordinary language, with no sign of a wrong letter."""
+    """Ordinary language, with no sign of a wrong letter. Nine passages in ten are."""
     return candidate.strain <= 1.12
 
 
@@ -23,9 +29,25 @@ def is_convincing(candidate: Candidate) -> bool:
     return is_clean(candidate) or (is_fluent(candidate) and is_promising(candidate))
 
 
-def chance_right(candidate: Candidate) -> float:
-    return float(is_fluent(candidate) and candidate.evidence > 10) * (1 - candidate.doubt)
+def chance_right(candidate: Candidate, settled: bool) -> float:
+    """The probability that nine letters in ten are right, leaving rival families and languages aside.
+
+    A logistic regression, fitted on 2,970 ciphers of every family and on noise, made from the development
+    corpus as `benchmarks.choosing` makes them and solved under time limits short enough to leave many half done.
+    """
+    log_odds = (
+        4.43
+        + 2.12 * math.asinh(min(candidate.evidence, 100) / 10)
+        - 8.11 * math.sqrt(max(candidate.doubt, 0))
+        - 1.15 * min(candidate.key_cost / len(candidate.ciphertext), 3)
+        + 1.79 * settled
+    )
+    return min(1 / (1 + math.exp(-log_odds)), 0.999 if candidate.strain <= _MOST_STRAIN else 0.9)
 
 
-def verdict(candidate: Candidate, chance: float) -> str:
-    return "solved" if chance > 0.97 else "uncertain" if is_fluent(candidate) or is_promising(candidate) else "unsolved"
+def verdict(candidate: Candidate, probability: float) -> str:
+    if probability >= SOLVED:
+        return "solved"
+    very_short = len(candidate.ciphertext) < 25  # the key costs more than so few letters can repay
+    readable = is_fluent(candidate) and candidate.evidence > _LEAST_EVIDENCE - 10 * very_short
+    return "uncertain" if readable or probability >= 0.6 or is_promising(candidate) else "unsolved"

@@ -51,7 +51,7 @@ def open_text(path: PathLike, encoding: str | None = None) -> Iterator[TextIO]:
 
 
 def _from_decompressor(error: Exception) -> bool:
-    return any(name in type(error).__module__ for name in ("zlib", "zstd"))
+    return any(name in type(error).__module__ for name in ("zlib", "zstd", "igzip", "isal"))
 
 
 def read_chunks(files: Iterable[Path], encoding: str | None = None) -> Iterator[str]:

@@ -23,10 +23,11 @@ def read_stream(stream: BinaryIO, name: PathLike, encoding: str | None = None) -
     data = stream.read(_MAX_BYTES + 1)
     if len(data) > _MAX_BYTES:
         raise InputError(f"{name} is too large: the limit is {MAX_CHARACTERS:,} characters")
-    # Ciphertext looks like noise to the detector: hence the short list and the high tolerance.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=99).best()
+    # Ciphertext looks like noise to the detector: hence the short list, the high tolerance, and UTF-8 if it can be.
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=99)
+    found = [name for match in matches for name in match.could_be_from_charset]
     try:
-        text = data.decode(encoding or (match.encoding if match else "utf-8"))
+        text = data.decode(encoding or ("utf_8" if "utf_8" in found or not found else found[0]))
     except UnicodeError as error:
         check_is_text(data.decode("latin-1"), name)
         raise InputError(

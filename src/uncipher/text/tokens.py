@@ -63,7 +63,7 @@ def _assemble(format: str, pieces: list[str], names: dict[str, str]) -> Cipherte
     separator = usual.strip()
     marked = {gap for gap in gaps if set(gap.replace(separator, "", 1)) & set(_WORD_MARKS)}
     breaks = marked or _wider_gaps(pieces, gaps, usual)
-    line_end = JOINED if any(map(_line_ends, marked)) else LINE_END
+    line_end = LINE_END if breaks and not any(map(_line_ends, marked)) else JOINED
 
     def role(piece: str) -> Role:
         if piece in names:
@@ -90,7 +90,7 @@ def _wider_gaps(pieces: list[str], gaps: Counter[str], usual: str) -> set[str]:
         zip(pieces[1::2], pieces[2:-1:2], strict=False),
         zip(pieces[3::2], pieces[2:-1:2], strict=True),
     ):
-        if len({len(symbol) + len(gap) for symbol, gap in cells if not _line_ends(gap)}) == 1:
+        if usual.isspace() and len({len(symbol) + len(gap) for symbol, gap in cells if not _line_ends(gap)}) == 1:
             return set()  # the spaces pad columns
     separator = usual.strip()
     wider = {
