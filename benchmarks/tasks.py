@@ -119,10 +119,16 @@ def vigenere(setup: Setup) -> Iterator[Row]:
 
 
 def quagmire(setup: Setup) -> Iterator[Row]:
-    """Every keyword is 5 to 10 random letters, which is harder than words."""
-    for form in sorted(FORMS["quagmire"]):
-        cases = [enciphered(plain, "quagmire", i, form=form) for i, plain in enumerate(setup.passages(300, 50, False))]
-        yield Row(f"Quagmire {form}, 300", "90%, 700 ms", cases, solved, {"cipher": "quagmire"})
+    """The keywords have 5 to 10 letters: words of the development text, or random letters."""
+    random = np.random.default_rng(0)
+    words = sorted({word for word in words_of(setup.data / "corpora" / "dev" / "en.txt", "en") if 5 <= len(word) <= 10})
+    for keywords in ("words", "random letters"):
+        for form in sorted(FORMS["quagmire"]):
+            cases = []
+            for seed, plain in enumerate(setup.passages(300, 40, False)):
+                key = ",".join(random.choice(words, 2 + (form == "IV"))) if keywords == "words" else None
+                cases.append(enciphered(plain, "quagmire", seed, form=form, key=key))
+            yield Row(f"Quagmire {form}, 300, {keywords}", "90%, 700 ms", cases, solved, {"cipher": "quagmire"})
 
 
 TASKS = {

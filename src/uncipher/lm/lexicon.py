@@ -51,11 +51,20 @@ def patterns(model: Model) -> Patterns:
         words = model.ngrams("words")
         cost = (words.short_cost if words.order > 1 else words.cost)[np.concatenate(tokens) + 1]
         pattern = np.concatenate([_pattern(rows) for rows in spellings])
-        spelling = np.concatenate([np.pad(rows, ((0, 0), (0, LONGEST - rows.shape[1]))) for rows in spellings])
+        spelling = np.concatenate(
+            [np.pad(rows, ((0, 0), (0, LONGEST - rows.shape[1])), constant_values=-1) for rows in spellings]
+        )
         order = np.argsort(pattern, kind="stable")
         return Patterns(pattern[order], spelling[order].T.copy(), np.exp(-cost[order]))._asdict()
 
     return model.table("patterns", build, Patterns)
+
+
+def common_words(model: Model) -> Ints:
+    """A row of letters, padded with -1, for each word; the commonest first."""
+
+    table = patterns(model)
+    return model.once("common-words", lambda: table.spelling.T[np.argsort(-table.probability, kind="stable")])
 
 
 def _by_length(model: Model) -> tuple[list[Ints], list[Ints]]:

@@ -86,7 +86,7 @@ def _shortlist(problem: Problem, spelled: Ints, symbol: int, context: Ints, mode
     common = letters[letters != model.space][:_PAIR_LETTERS, None]
     pairs = best(joined(common, common))
     triples = best(np.vstack([joined(pairs, common), joined(common, pairs)]))
-    found = [spelled[symbol][None], np.zeros((1, 0)), best(letters[:, None]), pairs, triples]
+    found = [spelled[symbol][None], np.zeros((1, 0), np.int32), best(letters[:, None]), pairs, triples]
     return np.unique(np.vstack([_padded(meanings) for meanings in found]), axis=0)
 
 

@@ -1,8 +1,8 @@
 """Annealing the keyed alphabets of a Quagmire cipher.
 
 The state is the keywords, so every move gives alphabets of the kind that people make. The slides are not
-searched: under given alphabets, each column takes the one that its letter frequencies fit best. Two keywords
-at once are too many, so for Quagmire IV the cipher alphabet is found first, blind to the plain one.
+searched: under given alphabets, each column takes the one that its letter frequencies fit best. For Quagmire IV
+the cipher alphabet can also be sought first, blind to the plain one. Words of the language are tried as well.
 """
 
 import math
@@ -18,8 +18,13 @@ from uncipher.lm.tables import STEPS_PER_NAT, Conditionals
 
 PLAIN, CIPHER = 0, 1
 ORDER = 3  # of the letter model; a higher one has a rougher landscape
+WORDS_A_RUN = 20_000
+# The search must see a key that is half right, so its model is of text with wrong letters. That more than doubled
+# the share of runs that find a long keyword.
+_RIGHT = 0.6
+_BLURRED_STEPS = 4 * STEPS_PER_NAT
 _NOW, _PROPOSED, _BEST = range(3)
-_BROKEN_CRIB = 4.0  # nats a letter
+_BROKEN_CRIB = 3.0  # for each letter
 _PAIR_REWARD = 0.6  # nats for each earlier occurrence of a pair of letters, up to three
 _LETTERS_A_CALL = 1_000_000  # moves times length between looks at the clock
 
@@ -27,20 +32,24 @@ _LETTERS_A_CALL = 1_000_000  # moves times length between looks at the clock
 class _Phase(NamedTuple):
     sides: tuple[int, int]  # the keywords that change
     moves: int
-    heat: float = 0.065  # nats for each letter of the text
-    letter_cost: float = 1.2  # of each letter of a keyword, in temperatures
+    heat: float = 0.04  # for each letter of the text
+    letter_cost: float = 1.3  # of each letter of a keyword, in temperatures
     same: bool = False  # one keyword for both alphabets
     blind: bool = False
+    listed: bool = False  # each move is a word from a list
 
 
-# Tuned on 300-letter ciphers from the development corpus, with periods of 4 to 12. A phase starts from the
-# best state of the one before, except that blind ones each start afresh and the best of them counts.
-_BLIND = _Phase((CIPHER, CIPHER), 10_000, heat=0.008, letter_cost=2.0, blind=True)
-PHASES = {
+# Tuned on 300-letter ciphers from the development corpus. A phase starts from the best state of the one before.
+_BLIND = _Phase((CIPHER, CIPHER), 25_000, heat=0.016, letter_cost=1.5, blind=True)
+_AFTER_BLIND = [_Phase((PLAIN, PLAIN), 6000), _Phase((PLAIN, CIPHER), 4000, heat=0.03)]
+RECIPES = {
     "I": [_Phase((PLAIN, PLAIN), 6000)],
     "II": [_Phase((CIPHER, CIPHER), 8000)],
-    "III": [_Phase((PLAIN, PLAIN), 20_000, letter_cost=1.5, same=True)],
-    "IV": [_BLIND, _BLIND, _BLIND, _Phase((PLAIN, PLAIN), 8000), _Phase((PLAIN, CIPHER), 4000, heat=0.04)],
+    "III": [_Phase((PLAIN, PLAIN), 20_000, same=True)],
+    "IV": [_Phase((PLAIN, CIPHER), 60_000, heat=0.036)],
+    "IV, blind": [_BLIND, *_AFTER_BLIND],
+    "III, listed": [_Phase((PLAIN, PLAIN), WORDS_A_RUN, same=True, listed=True)],
+    "IV, listed": [_BLIND._replace(moves=WORDS_A_RUN, listed=True), *_AFTER_BLIND],
 }
 
 
@@ -73,10 +82,26 @@ def slides(text: Ints, column: Ints, known: Ints, code: Ints) -> Slides:
     return Slides(text.astype(np.int32), column.astype(np.int32), known.astype(np.int32), counts, code.astype(np.int32))
 
 
+def blurred(table: Conditionals) -> Conditionals:
+    """The model of text in which any letter may be replaced by a random one."""
+    joint: Floats = np.ones(())
+    for order in range(1, len(table.start)):
+        costs = table.cost[table.start[order] :][: table.size**order].reshape((table.size,) * order)
+        joint = joint[..., None] * np.exp(costs / -STEPS_PER_NAT)
+    for axis in range(joint.ndim):
+        joint = _RIGHT * joint + (1 - _RIGHT) * joint.mean(axis, keepdims=True)
+    marginals = (joint.sum(tuple(range(order, joint.ndim))) for order in range(1, joint.ndim + 1))
+    costs = np.concatenate([np.log(part.sum(-1, keepdims=True) / part).ravel() for part in marginals])
+    return table._replace(cost=np.rint(costs * _BLURRED_STEPS).clip(0, 255).astype(np.uint8))
+
+
 def anneal_alphabets(
-    text: Slides, form: str, table: Conditionals, random: np.random.Generator, budget: Budget
+    text: Slides, recipe: str, table: Conditionals, words: Ints, random: np.random.Generator, budget: Budget
 ) -> tuple[float, Ints]:
-    """The least cost met, and the plain and cipher alphabets that gave it."""
+    """The least cost met, and the plain and cipher alphabets that gave it.
+
+    `table` is `blurred`. `words` has a row of letters, padded with -1, for each keyword of a listed phase.
+    """
     size, tally = len(text.code), np.arange(len(text.text) + 1)
     state = _State(
         orders=np.tile(np.arange(size, dtype=np.int32), (3, 2, 1)),
@@ -91,24 +116,12 @@ def anneal_alphabets(
         n_log_n=tally * np.log(tally.clip(1)),
     )
     batch = _LETTERS_A_CALL // (len(text.text) + text.counts.size) + 1
-    for phase in PHASES[form]:
-        if phase.blind:
-            state.orders[_NOW], state.lengths[_NOW], state.costs[_NOW] = np.arange(size), 0, np.inf
-        else:
-            state.orders[_NOW], state.lengths[_NOW], state.costs[:] = (
-                state.orders[_BEST],
-                state.lengths[_BEST],
-                np.inf,
-            )
-        for done in range(0, phase.moves, batch):
+    for phase in RECIPES[recipe]:
+        state.orders[_NOW], state.lengths[_NOW], state.costs[:] = state.orders[_BEST], state.lengths[_BEST], np.inf
+        draws = words if phase.listed else random.integers(2**30, size=(phase.moves, 2))
+        for done in range(0, len(draws), batch):
             if not budget.spent:
-                _anneal(
-                    text,
-                    table,
-                    state,
-                    phase,
-                    random.integers(2**30, size=(min(batch, phase.moves - done), 2)),
-                )
+                _anneal(text, table, state, phase, draws[done : done + batch].astype(np.int64))
     return float(state.costs[_BEST]), state.orders[_BEST]
 
 
@@ -118,18 +131,23 @@ def _anneal(text: Slides, table: Conditionals, state: _State, phase: _Phase, dra
     orders, lengths = state.orders[_PROPOSED], state.lengths[_PROPOSED]
     for move in range(len(draws)):
         _copy(state, wide(_NOW), wide(_PROPOSED))
-        if state.costs[_NOW] < np.inf:  # the first move only scores the start
-            side = phase.sides[draws[move, 0] & 1]
-            lengths[side] = _edit(orders[side], wide(lengths[side]), draws[move, 0] >> 1, state.used)
+        side = phase.sides[draws[move, 0] & 1]
+        if phase.listed:
+            lengths[side] = _fill(orders[side], draws[move], wide(draws.shape[1]), state.used)
+        elif state.costs[_NOW] < np.inf:  # the first move only scores the start
+            lengths[side] = _fill(
+                orders[side], orders[side], _edit(orders[side], wide(lengths[side]), draws[move, 0] >> 1), state.used
+            )
         if phase.same:
             for i in range(len(text.code)):
                 orders[CIPHER, i] = orders[PLAIN, i]
         cost = _blind_cost(text, state) if phase.blind else _cost(text, table, state)
-        state.costs[_PROPOSED] = cost = cost + heat * phase.letter_cost * (lengths[PLAIN] + lengths[CIPHER])
-        if cost < state.costs[_NOW] - heat * math.log((draws[move, 1] + 1) / 2**30):
+        cost += heat * phase.letter_cost * (lengths[PLAIN] + lengths[CIPHER]) * (not phase.listed)
+        state.costs[_PROPOSED] = cost
+        if cost < state.costs[_BEST]:
+            _copy(state, wide(_PROPOSED), wide(_BEST))
+        if not phase.listed and cost < state.costs[_NOW] - heat * math.log((draws[move, 1] + 1) / 2**30):
             _copy(state, wide(_PROPOSED), wide(_NOW))
-            if cost < state.costs[_BEST]:
-                _copy(state, wide(_PROPOSED), wide(_BEST))
 
 
 @inlined
@@ -142,7 +160,7 @@ def _copy(state: _State, source: int, target: int) -> None:
 
 
 @inlined
-def _edit(order: Ints, length: int, draw: int, used: Ints) -> int:
+def _edit(order: Ints, length: int, draw: int) -> int:
     """Insert, delete, replace or move a letter of the keyword that starts `order`. Returns its new length."""
     size = len(order)
     kind, draw = draw % 8, draw // 8
@@ -159,16 +177,25 @@ def _edit(order: Ints, length: int, draw: int, used: Ints) -> int:
         step = 1 if other < at else -1
         order[other], order[other + step] = order[other + step], order[other]
         other += step
-    for letter in range(size):
+    return length
+
+
+@inlined
+def _fill(order: Ints, word: Ints, length: int, used: Ints) -> int:
+    """Make `order` the alphabet keyed by the start of `word`. Returns how many distinct letters that has."""
+    for letter in range(len(order)):
         used[letter] = 0
+    end = 0
     for i in range(length):
-        used[order[i]] = 1
-    end = length
-    for letter in range(size):
+        if word[i] >= 0 and not used[word[i]]:
+            used[word[i]], order[end] = 1, word[i]
+            end += 1
+    distinct = end
+    for letter in range(len(order)):
         if not used[letter]:
             order[end] = letter
             end += 1
-    return length
+    return distinct
 
 
 @inlined

@@ -4,6 +4,7 @@ import math
 from contextlib import closing
 from functools import partial
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,18 +15,26 @@ from uncipher.ciphers.tableau import slide_tableau
 from uncipher.core.arrays import Ints
 from uncipher.core.budget import Budget
 from uncipher.core.parallel import ordered_map
+from uncipher.lm.lexicon import common_words
 from uncipher.lm.tables import Conditionals, conditionals
 from uncipher.search import quagmire
 from uncipher.solver.by_keyword import column_counts
 from uncipher.solver.candidate import Candidate, Round, Scheme, Search, permutation_cost
 from uncipher.solver.ring import Ring
-from uncipher.solver.verdict import is_clean
+from uncipher.solver.verdict import is_clean, is_promising
 
 _FEWEST_ROWS = 5
 _CLOSE = 6.0  # nats within which a period is worth trying
 _MOST_PERIODS = 4
 _ROWS = 45  # that the annealer looks at
-_FORMS = ("I", "II", "III", "III", "IV")  # a round's runs, for each period
+# Each round's runs; the last round is repeated.
+_ROUNDS = (
+    ("I", "II", "III"),
+    ("IV, listed", "III", "III, listed", "IV"),
+    ("IV, listed", "IV, blind", "III, listed", "III", "I", "II"),
+    ("IV, listed", "IV", "III, listed", "III", "IV, blind", "II"),
+    ("IV", "IV, blind", "III", "III", "IV", "IV, blind", "III", "II"),
+)
 
 
 def likely_schemes(ring: Ring, cipher: str) -> tuple[list[Scheme], float]:
@@ -46,34 +55,40 @@ def likely_schemes(ring: Ring, cipher: str) -> tuple[list[Scheme], float]:
     return close[:_MOST_PERIODS], float(costs[Scheme(cipher)] - costs[ranked[0]])
 
 
+class _Run(NamedTuple):
+    scheme: Scheme
+    recipe: str
+    text: quagmire.Slides
+    words: Ints
+    random: np.random.Generator
+
+
 def by_quagmire(ring: Ring) -> Search:
     job = ring.job
-    table = conditionals(job.model, "letters", quagmire.ORDER)
-    schemes = likely_schemes(ring, "quagmire")[0]
-    texts = {scheme: _slides(ring, scheme) for scheme in schemes}
+    table = quagmire.blurred(conditionals(job.model, "letters", quagmire.ORDER))
+    texts = {scheme: _slides(ring, scheme) for scheme in likely_schemes(ring, "quagmire")[0]}
     found: list[Candidate] = []
-    lowest: dict[Scheme, float] = {}
+    lowest: dict[tuple[Scheme, str], float] = {}
     for number in count():
-        # The likeliest period has every round, the next every second, and so on.
-        due = [scheme for rank, scheme in enumerate(schemes, 1) if (number + 1) % rank == 0]
-        forms = _FORMS[:3] if job.rough and not number else _FORMS + _FORMS[2:] * min(number, 6)
-        runs = [scheme._replace(form=form) for scheme in due for form in forms]
-        searching = job.budget.part(reserve=0.01)
-        jobs = [(texts[run._replace(form="")], run.form, job.random(number, i)) for i, run in enumerate(runs)]
-        with closing(
-            ordered_map(job.executor, partial(_run, table, searching), jobs, job.options.threads + 1)
-        ) as results:
-            for run, (cost, orders) in zip(runs, results, strict=True):
-                if cost < lowest.get(run, math.inf) or not found:
-                    lowest[run] = cost
-                    found = sorted(found + _candidates(ring, run, orders), key=lambda one: -one.evidence)
+        runs: list[_Run] = []
+        for rank, (scheme, text) in enumerate(texts.items(), 1):
+            turn, waiting = divmod(number + 1, rank)  # the likeliest period has every round, the next every second
+            for recipe in () if waiting else _ROUNDS[min(turn, len(_ROUNDS)) - 1]:
+                words = _words(ring, turn - 2) if "listed" in recipe else np.zeros((0, 2), np.int64)
+                runs.append(_Run(scheme, recipe, text, words, job.random(number, len(runs))))
+        searching, sure = job.budget.part(reserve=0.01), False
+        with closing(ordered_map(job.executor, partial(_run, table, searching), runs, job.options.threads + 1)) as ends:
+            for run, (cost, orders) in zip(runs, ends, strict=True):
+                if cost < lowest.get((run.scheme, run.recipe), math.inf) or not found:
+                    lowest[run.scheme, run.recipe] = cost
+                    found = sorted(found + _candidates(ring, run.scheme, orders), key=lambda one: -one.evidence)
                     found = found[: 4 * job.options.readings]
-                    if sure := bool(found) and is_clean(found[0]) and found[0].evidence > 20:
+                    if sure := bool(found) and is_clean(found[0]) and is_promising(found[0]):
                         break
             ran_out = searching.spent
             searching.stop()
-        effort = sum(phase.moves for run in runs for phase in quagmire.PHASES[run.form]) / 700
-        yield Round(found, sure or (number > 3 and bool(found) and found[0].evidence > 50), effort)
+        effort = sum(phase.moves for run in runs for phase in quagmire.RECIPES[run.recipe]) / 700
+        yield Round(found, sure or (number >= len(_ROUNDS) and bool(found) and is_promising(found[0])), effort)
         if ran_out:
             return
 
@@ -83,11 +98,17 @@ def _slides(ring: Ring, scheme: Scheme) -> quagmire.Slides:
     return quagmire.slides(ring.letters[:length], ring.column(scheme)[:length], ring.known[:length], ring.code)
 
 
-def _run(
-    table: Conditionals, budget: Budget, job: tuple[quagmire.Slides, str, np.random.Generator]
-) -> tuple[float, Ints]:
-    text, form, random = job
-    return quagmire.anneal_alphabets(text, form, table, random, budget)
+def _words(ring: Ring, part: int) -> Ints:
+    """One run's share of the language's words, in the ring's letters."""
+    model = ring.job.model
+    if "words" not in model.units:
+        return np.zeros((0, 2), np.int64)
+    letter = np.array([ring.alphabet.find(letter) for letter in model.alphabet.letters] + [-1])
+    return letter[common_words(model)[part * quagmire.WORDS_A_RUN :][: quagmire.WORDS_A_RUN]]
+
+
+def _run(table: Conditionals, budget: Budget, run: _Run) -> tuple[float, Ints]:
+    return quagmire.anneal_alphabets(run.text, run.recipe, table, run.words, run.random, budget)
 
 
 def _candidates(ring: Ring, scheme: Scheme, orders: Ints) -> list[Candidate]:

@@ -38,7 +38,7 @@ FAMILIES = {
     "simple": Family(1, 4, 25, ("fixed",)),
     "keyword": Family(1.1, 4, 20),
     "homophonic": Family(1, 10, 40, ("fixed", "simple")),
-    "quagmire": Family(0.3, 100, 40, ("keyword",)),
+    "quagmire": Family(0.3, 50, 80, ("keyword",)),
     "periodic": Family(3, 20, 40, ("keyword", "quagmire")),
     "simple with a space": Family(3, 6, 25),
     "homophonic with spaces": Family(12, 10, 15, ("simple with a space",)),
