@@ -1,5 +1,6 @@
 """The command's entry point. Nothing heavy is imported until a subcommand runs."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -56,4 +57,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    # Importing Numba makes many objects and no garbage. Not sweeping them, now or at exit, saves a fifth of a second.
+    gc.set_threshold(200_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

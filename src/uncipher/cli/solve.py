@@ -17,6 +17,7 @@ from uncipher.core.files import check_output
 if TYPE_CHECKING:
     from uncipher import Solution
 
+_LONG = 100_000  # characters; restoring the word breaks of more is left until --segment asks
 _PREVIEW = 400  # characters of a note
 
 
@@ -133,7 +134,7 @@ def _show(solution: "Solution", segment: bool, all_readings: bool) -> None:
     note(f"input: {solution.reading}")
     note(f"key: {_shortened(str(solution.key))}")
     if solution.verdict != "unsolved":
-        if not segment and solution.segmented.split() != solution.plaintext.split():
+        if not segment and len(solution.plaintext) < _LONG and solution.segmented.split() != solution.plaintext.split():
             note(f"words: {_shortened(solution.segmented)}")
         if doubts := [name for name, confidence in solution.confidence.items() if confidence < 0.9]:
             what = "places of the key" if solution.key.keyword else "symbols"

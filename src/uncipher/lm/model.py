@@ -36,11 +36,13 @@ class Model:
         with file_errors("read", path), path.open("rb") as file:
             header = store.read_header(file, path)
             file.seek(0)
-            self._data = file.read()  # held, so that a file replaced later can't mix with this one
+            data = file.read()
+        # A user's file is held, so that one written over it later can't mix with it.
+        self._held, self._bytes = None if self.bundled else data, len(data)
         self.lang, self.credit, self.units = header.lang, header.credit, header.units
         self.alphabet = Alphabet(header.alphabet, header.spell)
         self.apostrophes = header.apostrophes
-        self.digest = hashlib.sha256(self._data).hexdigest()[:16]
+        self.digest = hashlib.sha256(data).hexdigest()[:16]
         self._memo: dict[str, Any] = {}
 
     def __repr__(self) -> str:
@@ -56,7 +58,7 @@ class Model:
             "name": self.name,
             "lang": self.lang,
             "alphabet": self.alphabet.letters,
-            "bytes": len(self._data),
+            "bytes": self._bytes,
             "digest": self.digest,
             "credit": self.credit,
             "units": units,
@@ -70,12 +72,15 @@ class Model:
         check_choice(f"the unit of {self.name}", unit, self.units)
         return unit
 
+    def _file(self) -> io.BytesIO:
+        return io.BytesIO(self._held or self.path.read_bytes())
+
     def vocabulary(self, unit: str) -> list[str]:
-        return store.read_vocabulary(io.BytesIO(self._data), self.path, unit, self.units[unit])
+        return store.read_vocabulary(self._file(), self.path, unit, self.units[unit])
 
     def ngrams(self, unit: str) -> Ngrams:
         def read() -> dict[str, Array]:
-            return store.read_ngrams(io.BytesIO(self._data), self.path, unit, self.units[unit])._asdict()
+            return store.read_ngrams(self._file(), self.path, unit, self.units[unit])._asdict()
 
         return self.table(unit, read, Ngrams)
 
@@ -89,7 +94,7 @@ class Model:
 
     def table(self, name: str, build: Callable[[], Mapping[str, Array]], wrap: Callable[..., Value]) -> Value:
         """Arrays that follow from this model, kept in the cache folder, passed by name to `wrap`."""
-        small = len(self._data) < _QUICK_TO_REBUILD
+        small = self._bytes < _QUICK_TO_REBUILD
         return self.once(name, lambda: wrap(**(build() if small else cached(f"{self.digest}-{name}", build))))
 
     def once(self, name: str, make: Callable[[], Value]) -> Value:

@@ -9,7 +9,7 @@ from uncipher.core.arrays import Bools, Ints
 FREE = -1
 CONTEXT = 10  # letters to each side that bear on a letter
 _EXCERPT, _EXCERPT_A_SYMBOL, _PASSAGE = 1000, 30, 200
-_ENOUGH = 12  # occurrences to settle a symbol
+_ENOUGH = 20  # occurrences to settle a symbol
 
 
 class Problem(NamedTuple):

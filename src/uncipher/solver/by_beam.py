@@ -44,7 +44,7 @@ def _rounds(task: Substitution, homophones: int) -> Search:
     paper = options.scoring == "paper"
     narrowing = min(max(len(problem.text) / _FULL_WIDTH_LENGTH, 1), 8) if homophones == 1 else 1
     widths = [max(int(width / narrowing), 2 * options.readings) for width in WIDTHS]
-    widths = [options.beam] if options.beam else [ROUGH_WIDTH] * job.rough + widths
+    widths = [options.beam] if options.beam else [ROUGH_WIDTH, *widths[:-1]] if job.rough else widths
     threshold = math.inf if paper or (options.top or 1) > 1 or options.beam or homophones > 1 else THRESHOLD
     guided = job.ciphertext.word_breaks and job.unit == "spaced" and "words" in job.model.units
     previous = None

@@ -35,7 +35,7 @@ class Family(NamedTuple):
 
 FAMILIES = {
     "fixed": Family(0.1, 1, 500, ("simple",)),
-    "simple": Family(1, 4, 25, ("fixed",)),
+    "simple": Family(1, 4, 15, ("fixed",)),
     "keyword": Family(1.1, 4, 20),
     "homophonic": Family(1, 10, 40, ("fixed", "simple")),
     "quagmire": Family(0.3, 50, 80, ("keyword",)),
@@ -49,6 +49,7 @@ ACCENTED = 8.0  # unless the cipher is simple; the model without accents would n
 # Nats against each language but the first, and each reading but the likeliest: a judgement, as FAMILY_COST is.
 FOREIGN_COST, UNLIKELY_COST = 5.0, 2.0
 _CLEAR_PERIOD = 12.0  # nats
+_UNEVEN = 1.55  # English under one alphabet has 1.7; under a keyword of five letters, 1.15
 _IN_RING = 0.75  # the share of the letters that an alphabet must have
 _RING_FAMILIES = ("fixed", "keyword", "quagmire")
 
@@ -109,13 +110,18 @@ def _families(base: Job) -> Iterator[tuple[str, Job, Callable[[Job], Search], fl
     ciphers, chosen = options.ciphers, options.cipher != "auto"
     unit = "spaced" if "spaced" in model.units and reading.word_breaks else "letters"
     base = replace(base, unit=unit)
-    period_evidence = 0.0
+    period_evidence, unevenness = 0.0, _unevenness(reading) if not chosen else 0.0
     for alphabet in _rings(base):
         job = replace(base, ciphertext=reading.only(alphabet))
         if set(ciphers) & set(FIXED_CIPHERS):
             yield "fixed", job, partial(_on_ring, by_trial, alphabet), 1
         if set(ciphers) & set(KEYWORD_CIPHERS):
-            yield "keyword", job, partial(_on_ring, by_keyword, alphabet), 1
+            yield (
+                "keyword",
+                job,
+                partial(_on_ring, by_keyword, alphabet),
+                AGAINST_STATISTICS if unevenness > _UNEVEN else 1,
+            )
         if "quagmire" in ciphers or "periodic" in ciphers:
             name = "periods", id(reading.pieces), alphabet
             if name not in base.shared:
@@ -150,6 +156,13 @@ def _families(base: Job) -> Iterator[tuple[str, Job, Callable[[Job], Search], fl
             and (not options.tuned_beam or reading.format == "characters")
         ):
             yield with_space, replace(job, unit="spaced"), partial(start, cipher=cipher), handicap
+
+
+def _unevenness(reading: Ciphertext) -> float:
+    """The index of coincidence, as a multiple of that of 26 random letters; nought if the text is too short to say."""
+    counts = np.bincount(reading.codes[reading.codes >= 0])
+    length = int(counts.sum())
+    return 26 * float(counts @ (counts - 1)) / (length * (length - 1)) if length >= 80 else 0.0
 
 
 def _on_ring(start: Callable[[Ring], Search], alphabet: str, job: Job) -> Search:

@@ -10,13 +10,15 @@ from dataclasses import replace
 from uncipher.core.budget import Budget
 from uncipher.core.errors import MisfitError
 from uncipher.solver.plan import FAMILIES, Attempt
-from uncipher.solver.verdict import is_clean, is_fluent, is_promising
+from uncipher.solver.verdict import is_clean, is_convincing, is_fluent, is_promising
 
 _WIDEN_AT = 40.0  # the priority at which other readings and languages come in
 _FAVOURED = 0.1  # the handicap of a leader that shows promise
 _KINDRED = 0.15  # times the handicap, for a first look in another language at what the leader is trying
+_SECOND_LOOK = 8.0  # the handicap of a language whose rough first look was about the best
 _SETTLED = 4.0  # times the handicap
 _PATIENCE = 300.0  # effort, before a strained but settled reading is accepted
+_UNLIKE_NOISE = -10.0  # nats of evidence
 _SURE = 15.0  # nats
 _CLOSE = 0.7  # of the leader's evidence
 _COMMON = ("fixed", "simple", "keyword", "homophonic")
@@ -52,6 +54,8 @@ def _priority(attempt: Attempt, leader: Attempt | None) -> float:
     handicap = attempt.handicap * (_SETTLED if attempt.settled else 1)
     if attempt is leader and attempt.evidence > 0 and not attempt.settled:
         handicap = min(handicap, _FAVOURED)
+    elif leader and attempt.foreign and attempt.rounds == 1 and attempt.evidence > leader.evidence - _SURE:
+        handicap = min(handicap, _SECOND_LOOK)
     elif leader and leader.settled and not attempt.rounds and _is_kindred(attempt, leader):
         handicap *= _KINDRED
     return (attempt.effort + FAMILIES[attempt.family].first_effort) * handicap
@@ -74,8 +78,9 @@ def _take_turn(attempt: Attempt) -> None:
 
 def _is_acceptable(leader: Attempt, attempts: list[Attempt]) -> bool:
     best = leader.candidates[0]
-    patient = sum(one.effort for one in attempts) > _PATIENCE
-    return leader.settled and (is_fluent(best) or (is_promising(best) and patient))
+    patience = 0 if is_fluent(best) else _PATIENCE if is_promising(best) else 4 * _PATIENCE
+    hopeful = is_fluent(best) or best.evidence > _UNLIKE_NOISE
+    return leader.settled and hopeful and sum(one.effort for one in attempts) > patience
 
 
 def _is_kindred(attempt: Attempt, leader: Attempt) -> bool:
@@ -98,11 +103,16 @@ def _is_owed(attempt: Attempt, leader: Attempt) -> bool:
             return True
         if sure:  # a simple key may mend a shift that is nearly right; a narrower family is the better name
             return attempt.family in FAMILIES[leader.family].checked_by
-        return attempt.family in _COMMON or not is_fluent(best)
+        if (
+            is_convincing(best) and is_promising(best) and leader.family in ("fixed", "simple")
+        ):  # a few homophones may be missing
+            return attempt.family in ("fixed", "simple", "homophonic")
+        return attempt.family in (*_COMMON, *FAMILIES[leader.family].checked_by) or not is_fluent(best)
     if attempt.family != leader.family or (sure and at_home):
         return False
     if attempt.reading is not leader.reading:
-        return attempt.model is leader.model
+        breaks_in_doubt = not is_convincing(best) or attempt.reading.word_breaks == leader.reading.word_breaks
+        return attempt.model is leader.model and breaks_in_doubt
     if attempt.model.lang == leader.model.lang:
         return True
     return (not at_home or not is_fluent(best)) and (attempt.family == "simple" or not attempt.accented)

@@ -1,7 +1,9 @@
 """The one result type, and how a candidate becomes one."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,7 +30,7 @@ class Solution:
     probability: float  # that nine letters in ten are right
     confidence: dict[str, float] = field(repr=False)  # in each symbol, or each place of a periodic key
     doubtful: list[int] = field(repr=False)  # offsets in `plaintext`
-    segmented: str = field(repr=False)  # with word breaks restored, if the cipher hid them
+    _segmented: "str | Callable[[], str]" = field(repr=False, compare=False)
     reading: str = field(repr=False)  # how the input was read
     settings: dict[str, Any] = field(repr=False, default_factory=dict)
     alternatives: list["Solution"] = field(repr=False, default_factory=list)
@@ -36,16 +38,27 @@ class Solution:
     seconds: float = field(repr=False, compare=False, default=0.0)
     stopped: str | None = field(repr=False, default=None)  # "time limit" or "interrupt", if cut short
 
+    @property
+    def segmented(self) -> str:
+        """The plaintext with word breaks restored, if the cipher hid them. It is worked out when first asked for."""
+        text = self._segmented if isinstance(self._segmented, str) else self._segmented()
+        vars(self)["_segmented"] = text
+        return text
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_segmented": self.segmented}
+
     def __str__(self) -> str:
         return self.plaintext
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
+        public = {name: value for name, value in vars(self).items() if not name.startswith("_")}
         nested = {
             "key": self.key.to_dict(),
             "alternatives": [other._summary() for other in self.alternatives],
         }
-        return {**vars(self), "key_text": str(self.key), **nested}
+        return {**public, "segmented": self.segmented, "key_text": str(self.key), **nested}
 
     def _summary(self) -> dict[str, Any]:
         whole = self.to_dict()
@@ -83,12 +96,12 @@ def to_solution(candidate: Candidate, pieces: Array, verdict: str, probability: 
             name: round(float(value), 3) for name, value in zip(candidate.names, confidence, strict=False) if name
         },
         doubtful=doubtful,
-        segmented=plaintext if spaced else _segmented(candidate, pieces),
+        _segmented=plaintext if spaced else partial(_segment, candidate, pieces),
         reading=ciphertext.describe(),
     )
 
 
-def _segmented(candidate: Candidate, pieces: Array) -> str:
+def _segment(candidate: Candidate, pieces: Array) -> str:
     """The letters with spaces between words and nowhere else. Punctuation and cleartext keep their places."""
     ciphertext, alphabet = candidate.ciphertext, candidate.model.alphabet
     slots = ciphertext.slots

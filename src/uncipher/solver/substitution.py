@@ -49,6 +49,8 @@ class Substitution:
         self.uses = self.problem.uses
         self.scale = len(whole.text) / max(len(self.problem.text), 1)
         counts = self.problem.counts
+        if not ciphertext.word_breaks:  # any spaces that were set among the symbols aren't in the ciphertext
+            counts[self.problem.locks == alphabet.space] = 0
         self._chance = chance_cost(np.append(counts[: self.count].reshape(period, -1).sum(0), counts[self.count :]))
 
     def limit_homophones(self, most: int) -> None:

@@ -50,4 +50,4 @@ def verdict(candidate: Candidate, probability: float) -> str:
         return "solved"
     very_short = len(candidate.ciphertext) < 25  # the key costs more than so few letters can repay
     readable = is_fluent(candidate) and candidate.evidence > _LEAST_EVIDENCE - 10 * very_short
-    return "uncertain" if readable or probability >= 0.6 or is_promising(candidate) else "unsolved"
+    return "uncertain" if readable or candidate.evidence > _LEAST_EVIDENCE / 2 else "unsolved"
