@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import uncipher
 from uncipher.lm import count, trie
-from uncipher.lm.ngrams import AFTER_START, END, FIRST_TOKEN, NO_HISTORY, START, token_costs
+from uncipher.lm.ngrams import END, FIRST_TOKEN, NO_HISTORY, START, token_costs
 from uncipher.lm.tables import JOINT_STEPS, STEPS_PER_NAT, conditionals, gaps
 from uncipher.lm.units import Tokenizer
 
@@ -62,7 +62,7 @@ def test_the_model_and_each_short_order_are_modified_kneser_ney(small_model, cor
     text = [*sentences[1][1:9], 0, *sentences[3][4:8], *sentences[0][2:6], END]
     whole = kneser_ney(sentences, model.order, size)
     expected = [whole(tuple([START, *text][: i + 1][1 - model.order :]), token) for i, token in enumerate(text)]
-    assert token_costs(model, np.array(text), AFTER_START) == pytest.approx(-np.log(expected), abs=1e-3)
+    assert token_costs(model, np.array(text), model.after_start) == pytest.approx(-np.log(expected), abs=1e-3)
     for order in range(1, model.order):
         short = kneser_ney(sentences, order, size)
         for start in range(len(text) - order):
@@ -72,12 +72,13 @@ def test_the_model_and_each_short_order_are_modified_kneser_ney(small_model, cor
 
 
 @pytest.mark.parametrize("size", [None, "10kB"])
-@pytest.mark.parametrize("state", [AFTER_START, NO_HISTORY])
-def test_probabilities_sum_to_one_pruned_or_not(corpus, tmp_path, monkeypatch, size, state):
+@pytest.mark.parametrize("at_start", [True, False])
+def test_probabilities_sum_to_one_pruned_or_not(corpus, tmp_path, monkeypatch, size, at_start):
     monkeypatch.setattr("uncipher.lm.train.COARSE_STEP", 1e-3)
     trained = uncipher.train_model(corpus, tmp_path / "m", order=4, word_order=2, size=size)
     for unit in trained.units:
         model, tokens = trained.ngrams(unit), range(len(trained.vocabulary(unit)))
+        state = model.after_start if at_start else NO_HISTORY
         for history in ([], [4], [22, 10], [22, 10, 7], [3, 3, 3, 3]):
             history = [token % len(tokens) for token in history]
             total = sum(math.exp(-token_costs(model, np.array([*history, token]), state)[-1]) for token in tokens)

@@ -98,6 +98,11 @@ def test_numbers_with_word_breaks(separator, word_break):
     assert solve(word_break.join(words)).plaintext == spaced(PLAIN)
 
 
+def test_words_in_clear_among_numbers():
+    text = f"{' '.join(map(str, NUMBERS[:101]))} by order of the King {' '.join(map(str, NUMBERS[101:]))}"
+    assert solve(text).plaintext == f"{bare(PLAIN)[:101]} by order of the King {bare(PLAIN)[101:]}"
+
+
 def test_named_signs():
     names = ["zzz", "c.", "C.", "c", "y..", "y.", "S001", "S002", *(f"{letter}ar" for letter in LATIN[:18])]
     assert solve(" ".join(names[MIXED.index(letter)] for letter in bare(PLAIN))).plaintext == bare(PLAIN)

@@ -41,6 +41,9 @@ def spelled(ciphertext):
         ("1-22-3 4-5 6-7-8-9", "numbers", "1,22,3 4,5 6,7,8,9"),
         ("1 22 3  4 5  6 7 8 9", "numbers", "1,22,3 4,5 6,7,8,9"),
         ("1 22 ? 3 4? 5", "numbers", "1,22,?,3,4,5"),
+        ("```csv\n1,22,3\n```\n", "numbers", "1,22,3"),
+        ("1.0,22.0,30.0\n4.0", "numbers", "1,22,30,4"),
+        ("１,２２,３", "numbers", "1,22,3"),
         ("1122331144", "pairs", "11,22,33,11,44"),
         ("11223 31144 55", "pairs", "11,22,33,11,44,55"),
         ("111222333", "triples", "111,222,333"),
@@ -61,6 +64,12 @@ def test_the_likeliest_readings(text, format, expected):
         ("1, 2, 3,\n4, 5\n", "numbers", "xxx\nxx\n"),
         ("1 2 / 3 4 5 /\n6", "numbers", "xx xxx\nx"),
         ("#DATE: 1650\n1 2 <CLEARTEXT LA Anno\nDomini> 3 ? 4", "numbers", "xx Anno\nDomini x?x"),
+        ("1 2 3 Your Majesty's servant 4 5.\n6 7", "numbers", "xxx Your Majesty's servant xx.\nxx"),
+        (
+            "Sent: 2024-01-31\nFrom: 7th army\n" + "1,2,3," * 20,
+            "numbers",
+            "Sent: 2024-01-31\nFrom: 7th army\n" + "x" * 60,
+        ),
         ("a plain title\nqq abc", "letters", "a plain title\nxx xxx"),
     ],
 )

@@ -129,7 +129,7 @@ def load_key(source: "PathLike | Key") -> Key:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source} isn't a key file ({error}); `--key-out` writes one") from error
     version = data.pop("uncipher_key", None)
-    if version is None or "cipher" not in data:
+    if type(version) is not int or "cipher" not in data:
         raise InputError(f"{source} isn't a key file: it needs the lines `uncipher_key = 1` and `cipher = ...`")
     if version != VERSION:
         raise InputError(f"the key {source} has version {version!r}; upgrade uncipher to read it")

@@ -16,7 +16,7 @@ from uncipher.core.errors import InputError, check_choice
 from uncipher.core.files import PathLike, file_errors
 from uncipher.core.setup import setup_clock
 from uncipher.lm import store
-from uncipher.lm.ngrams import AFTER_START, END, NO_HISTORY, UNKNOWN, Ngrams, token_costs
+from uncipher.lm.ngrams import END, UNKNOWN, Ngrams, token_costs
 from uncipher.text.alphabet import Alphabet
 
 BUNDLED = Path(__file__).parent / "bundled"
@@ -90,7 +90,7 @@ class Model:
         numbers = self.once(f"{unit}-numbers", lambda: {t: i for i, t in enumerate(self.vocabulary(unit))})
         sentence = np.array([*(numbers.get(token, UNKNOWN) for token in tokens), END])
         model = self.ngrams(unit)
-        return -float(token_costs(model, sentence, AFTER_START if model.order > 1 else NO_HISTORY).sum()) / math.log(10)
+        return -float(token_costs(model, sentence, model.after_start).sum()) / math.log(10)
 
     def table(self, name: str, build: Callable[[], Mapping[str, Array]], wrap: Callable[..., Value]) -> Value:
         """Arrays that follow from this model, kept in the cache folder, passed by name to `wrap`."""

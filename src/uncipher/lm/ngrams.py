@@ -19,7 +19,6 @@ NEVER = 99 * np.log(10)  # the cost of <s>, which ARPA files write as -99
 
 # A state is twice the node of the longest history in the model, plus one while that is all the history known.
 NO_HISTORY = 2 * ROOT + 1
-AFTER_START = 2 * (START + 1)
 
 
 class Ngrams(NamedTuple):
@@ -41,6 +40,11 @@ class Ngrams(NamedTuple):
     @property
     def order(self) -> int:
         return len(levels(self.first_child)) - 1
+
+    @property
+    def after_start(self) -> int:
+        """The state at the start of a sentence."""
+        return 2 * (START + 1) if self.order > 1 else NO_HISTORY
 
 
 @inlined

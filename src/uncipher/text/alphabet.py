@@ -40,7 +40,7 @@ def capital(letter: str) -> str:
 
 
 def is_letter(character: str) -> bool:
-    return unicodedata.category(character)[0] in "LM" and character not in APOSTROPHES
+    return unicodedata.category(character)[0] in "LM" and character not in APOSTROPHES + "\ufe0e\ufe0f"  # emoji styles
 
 
 class Alphabet:

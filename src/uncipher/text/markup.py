@@ -11,6 +11,7 @@ _MOST_TITLE_LINES = 5
 _LONGEST_TITLE = 200
 _PLAIN = 0.6
 _HEADER = re.compile(r"^[ \t]*#[A-Z][A-Z_ ]{2,40}:(?:[ \t][^\r\n]*)?(?:\r\n|\r|\n|\Z)", re.MULTILINE)
+_FENCE = re.compile(r"\A\s*```[a-z]*[ \t\r]*\n|^```\s*\Z", re.MULTILINE)  # as pasted from a chat or a forum
 _TAG = re.compile(rf"<(?:(CLEARTEXT)(?:[ -][A-Z]{{2,3}}\b)?|CATCHWORD)\b([^<>]*)>|{PASSAGE}")
 
 
@@ -33,7 +34,7 @@ def set_aside(text: str, plain_share: PlainShare) -> Marked:
         passages.append(tag[2].strip() if tag[1] else PASSAGE)
         return PASSAGE
 
-    text, headers = _HEADER.subn("", text.removeprefix("\ufeff"))
+    text, headers = _HEADER.subn("", _FENCE.sub("", text.removeprefix("\ufeff")))
     transcription = bool(headers) or any(tag[0] != PASSAGE for tag in _TAG.finditer(text))
     text = _TAG.sub(lift, text)
     lines = text.splitlines(keepends=True)
@@ -55,8 +56,9 @@ def set_aside(text: str, plain_share: PlainShare) -> Marked:
 def _stands_apart(line: str, rest: list[str], first: bool, plain_share: PlainShare) -> bool:
     """Whether the first or last line is a title or signature: plain language, or not of the cipher's make."""
     body = " ".join(rest)[:2000]
-    if regex.search(r"\p{L}", line) and not regex.search(r"\p{L}", body) and re.search(r"\d", body):
-        return len(body) > 2 * len(line)
+    numeric = sum(len(other) for other in rest if _letter_share(other) < 0.1 and re.search(r"\d", other))
+    if _letter_share(line) > 0.2 and numeric > max(0.7 * sum(map(len, rest)), 2 * len(line)):
+        return True
     least = _PLAIN
     if first and len(body) >= 2 * len(line):
         grid = len(rest) > 3 and len(set(map(len, rest[:-1]))) == 1 and " " not in rest[0]
@@ -65,6 +67,10 @@ def _stands_apart(line: str, rest: list[str], first: bool, plain_share: PlainSha
         if regex.search(r"\p{Ll}{3}", line) and body.isupper():
             least = 0.0 if re.search(r"[\d:]", line) else 0.1
     return plain_share(line) >= least and plain_share(body) < _PLAIN / 2
+
+
+def _letter_share(text: str) -> float:
+    return sum(map(str.isalpha, text)) / max(sum(map(str.isalnum, text)), 1)
 
 
 def put_back(text: str, passages: Iterator[str]) -> str:

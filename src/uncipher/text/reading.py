@@ -86,12 +86,13 @@ class Source:
     def _formats(self) -> tuple[list[str], list[str]]:
         sample = self._marked.text[:_SAMPLE].replace(PASSAGE, " ")
         if is_numeric(sample):
-            runs = re.findall("[0-9]+", sample)
-            digits = len(re.sub("[^0-9]", "", self._marked.text))
+            runs = re.findall(r"\d+", sample)
+            digits = len(re.sub(r"\D+", "", self._marked.text))
+            others = ["names"] if re.search(r"[^\W\d_]", sample) else ["signs"]
             fixed = [name for name, width in WIDTHS.items() if digits % width == 0]
             if (max(map(len, runs)) > 4 and 3 * len(runs) < len("".join(runs))) or max(map(len, runs)) == 1:
-                return [*fixed, "numbers"], ["signs"]
-            return ["numbers"], [*fixed, "signs"]
+                return [*fixed, "numbers"], others
+            return ["numbers"], [*fixed, *others]
         words = sample.split()
         mean = len("".join(words)) / max(len(words), 1)
         names = ["names"] if 1.05 < mean < 8 and len(set(words)) < 0.8 * len(words) else []

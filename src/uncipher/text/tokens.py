@@ -26,18 +26,29 @@ from uncipher.text.markup import PASSAGE
 
 WIDTHS = {"pairs": 2, "triples": 3}
 _WORD_MARKS = "/|"
+_CLEAR_WORD = r"(?<!\w)[^\W\d_]{2,}(?:[\s'’]+[^\W\d_]+)*(?!\w)"  # or a run of them
 _NUMBER = r"[0-9]+|(?<![0-9?])\?"
 
 
 def is_numeric(text: str) -> bool:
-    """Whether a text is numbers and what parts them. A grid of digits and other signs isn't."""
-    if re.search(rf"[^0-9\s,;:.\-–—_/|?!'\"()\[\]{PASSAGE}]", text):
+    """Whether a text is numbers and what parts them, with perhaps a few words in clear. A grid of signs isn't."""
+    numbers = len(re.findall(r"\d+", text))
+    text, words = re.subn(_CLEAR_WORD, " ", text)
+    if not numbers or 2 * words > numbers or re.search(rf"[^\d\s,;:.\-–—_/|?!'\"()\[\]{PASSAGE}]", text):
         return False
-    runs = Counter(re.findall("[^0-9]+", re.sub(r"\s", " ", text[:5000].strip())))
-    return bool(re.search("[0-9]", text)) and 2 * max(runs.values(), default=0) >= runs.total() - 2
+    runs = Counter(re.findall(r"\D+", re.sub(r"\s", " ", _tidy(text[:5000]).strip())))
+    return 2 * max(runs.values(), default=0) >= runs.total() - 2 - 2 * words
+
+
+def _tidy(text: str) -> str:
+    """With ASCII digits, and without the `.0` that a spreadsheet may put on every number."""
+    if not text.isascii():
+        text = text.translate({ord(digit): str(int(digit)) for digit in set(text) if digit.isdecimal()})
+    return text if re.search(r"(?<![0-9.])[0-9]++(?!\.0(?![0-9.]))", text) else text.replace(".0", "")
 
 
 def read_numbers(text: str, format: str) -> Ciphertext:
+    text = _tidy(text)
     if format in WIDTHS:
         width = WIDTHS[format]
         if any(len(run) % width for run in re.findall("[0-9]+", text)):  # groups and lines cut across symbols
@@ -65,13 +76,21 @@ def _assemble(format: str, pieces: list[str], names: dict[str, str]) -> Cipherte
     breaks = marked or _wider_gaps(pieces, gaps, usual)
     line_end = LINE_END if breaks and not any(map(_line_ends, marked)) else JOINED
 
+    def kept_of(gap: str) -> str:
+        return "".join(part for part in gap if part in ".,;:!'\r\n\f" and part not in separator)
+
+    def spaced(kept: str) -> str:
+        return kept if kept[-1:].isspace() else f"{kept} "
+
     def role(piece: str) -> Role:
         if piece in names:
             return Role(text=piece, unreadable=True) if piece == UNREADABLE else Role(names[piece])
-        kept = "".join(part for part in piece if part in f".,;:!'{PASSAGE}\r\n\f" and part not in separator)
-        kept = re.sub(rf"(?<![\r\n]){PASSAGE}", f" {PASSAGE}", kept)
-        if piece in breaks or PASSAGE in piece:
-            return Role(text=kept if kept.endswith(("\r", "\n")) else f"{kept} ", gap=SPACE)
+        if clear := re.search(rf"(?:[^\W\d_]|{PASSAGE})(?:.*(?:[^\W\d_]|{PASSAGE}))?", piece, re.DOTALL):
+            before, after = (kept_of(side) for side in (piece[: clear.start()], piece[clear.end() :]))
+            return Role(text=spaced(before) + clear[0] + spaced(after), gap=SPACE)
+        kept = kept_of(piece)
+        if piece in breaks:
+            return Role(text=spaced(kept), gap=SPACE)
         return Role(text=kept, gap=line_end if _line_ends(piece) else JOINED)
 
     ciphertext = assemble(format, *numbered(pieces), role)
