@@ -72,7 +72,7 @@ def _clean(case: Case) -> str:
     """Lower-case letters and spaces if the cipher is in those, otherwise numbers: what any solver can read."""
     if re.fullmatch(r"[a-z ]+", case.text):
         return case.text
-    ciphertext = next(Source(case.text, lambda _line: 0.0).readings())[0]
+    ciphertext = next(Source(case.text).readings())[0]
     if ciphertext.format == "letters":
         return letters(case.text)
     return " ".join(map(str, ciphertext.codes + 1))

@@ -117,6 +117,7 @@ def test_apply_marks_what_the_key_lacks_and_reads_padded_numbers():
         (("abc", "affine", "2,1"), "share no factor"),
         (("abc", "shift", "many"), "a number"),
         (("abc", "vigenere", "k3y"), "'3'"),
+        (("abc", "simple", MIXED[:-1] + "q"), "lacks u"),
         (("abc", "quagmire", "one"), "KEYWORD"),
         (("abc", "vigenere", Key("shift")), "for a shift cipher"),
         (("abc", None, Key("simple", table={"x": "a"})), "no symbol for the letter 'b'"),

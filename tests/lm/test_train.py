@@ -42,13 +42,17 @@ def test_orders_and_units(corpus, tmp_path):
     assert train_model(corpus, tmp_path / "m", unit="words", order=2).info()["units"]["words"]["order"] == 2
 
 
-@pytest.mark.parametrize("letters", ["აბგდევზთიკლმნოპჟრსტუფქღყშჩ", "".join(map(chr, range(0x4E00, 0x4E1A)))])
+@pytest.mark.parametrize(
+    "letters", ["აბგდევზთიკლმნოპჟრსტუფქღყშჩ", "".join(map(chr, range(0x4E00, 0x4E1A))), "ाबचदेफगहिजकलमनोपखरसतुवषछयझ"]
+)
 @pytest.mark.parametrize("spaces", [" ", ""])
 def test_a_tiny_corpus_in_a_new_script_gives_a_working_model(corpus, tmp_path, letters, spaces):
     (tmp_path / "c").write_text(substitute(spaced(corpus.read_text()), letters).replace(" ", spaces), encoding="utf-8")
     plain = spaced(HARBOUR[:300]).replace(" ", spaces)
     solution = uncipher.solve(substitute(plain, MIXED), model=train_model(tmp_path / "c", tmp_path / "m").path)
     assert solution.plaintext == substitute(plain, letters)
+    own_script = substitute(plain, letters[7:] + letters[:7])
+    assert uncipher.solve(own_script, model=tmp_path / "m").plaintext == substitute(plain, letters)
 
 
 def test_an_alphabet_wider_than_the_vector_unit_anneals(corpus, tmp_path):

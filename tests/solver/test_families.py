@@ -135,6 +135,16 @@ def test_vigenere_on_other_alphabets(lang, alphabet, keyword):
     assert (solution.lang, solution.key.keyword) == (lang, keyword)
 
 
+@pytest.mark.parametrize("lang", ["cs", "de", "pl", "ru", "sv"])
+@pytest.mark.parametrize("given", [True, False])
+def test_accents_and_capitals_come_back(lang, given):
+    plain = f"{FOREIGN[lang]} {FOREIGN[lang][0]}{FOREIGN[lang][1:60]}"
+    ciphertext = encipher(plain, "simple", alphabet=languages()[lang].alphabet(True).letters, seed=1).ciphertext
+    solution = solve(ciphertext, lang=lang if given else "auto")
+    assert (solution.cipher, solution.key.symbols) == ("simple", "letters")
+    assert sum(a != b for a, b in zip(solution.plaintext, plain, strict=True)) <= 3
+
+
 def test_an_alphabet_of_ones_own_order():
     ciphertext = encipher(SENTENCE, "vigenere", "cat", alphabet=MIXED).ciphertext
     assert solve(ciphertext, cipher="vigenere", alphabet=MIXED).plaintext == SENTENCE

@@ -171,6 +171,48 @@ def test_miscopied_symbols():
     assert wrong(solution.plaintext, HARBOUR) <= 10
 
 
+@pytest.mark.parametrize("title", ["CRYPTOQUOTE", "Day 3", "Page one"])
+def test_a_short_title_neither_changes_nor_moves_the_key(title):
+    solution = solve(f"{title}\n{encipher(PLAIN, 'vigenere', 'lemon').ciphertext}")
+    assert (solution.plaintext, solution.key.keyword) == (f"{title}\n{PLAIN}", "lemon")
+
+
+def test_numbers_with_a_title_a_signature_and_numbered_lines():
+    lines = [(f"{i // 40 + 1}. ", NUMBERS[i : i + 40], bare(PLAIN)[i : i + 40]) for i in range(0, len(NUMBERS), 40)]
+    body = "\n".join(label + " ".join(map(str, numbers)) for label, numbers, _ in lines)
+    expected = "\n".join(label + letters for label, _, letters in lines)
+    letter = "Letter to the Duke\n{}\nYour humble servant"
+    assert solve(letter.format(body)).plaintext == letter.format(expected)
+
+
+def test_a_line_of_cipher_that_looks_like_a_header_is_kept():
+    plain = f"#ONE: {SENTENCE}\n{PLAIN}"
+    assert solve(substitute(plain, MIXED)).plaintext == plain
+
+
+@pytest.mark.parametrize("alphabet", [LATIN + ",.-", LATIN + "0123456789"])
+def test_an_alphabet_with_punctuation_or_digits_turns_on_them_too(alphabet):
+    plain = f"{PLAIN.lower()} at 9"
+    ciphertext, key = encipher(plain, "vigenere", "cat", alphabet=alphabet)
+    assert uncipher.apply(key, ciphertext) == solve(ciphertext, alphabet=alphabet).plaintext == plain
+
+
+@pytest.mark.parametrize(
+    ("plain", "times"),
+    [("Send help quickly. ", 5), ("My big dog bit Max. ", 3), ("qwhzkdmvprtxcblnfjsg", 3), ("No play. ", 400)],
+)
+def test_saying_it_again_is_no_evidence(plain, times):
+    solution = solve(substitute(plain, MIXED) * times, time_limit=1)
+    assert solution.verdict != "solved" or solution.plaintext == plain * times
+
+
+def test_a_part_under_another_key_is_doubtful_and_the_whole_not_solved():
+    solution = solve(f"{encipher(PLAIN, 'shift', '3').ciphertext} {encipher(SENTENCE, 'shift', '10').ciphertext}")
+    assert (solution.plaintext[: len(PLAIN)], solution.verdict) == (PLAIN, "uncertain")
+    assert min(solution.doubtful) > len(PLAIN) - 8
+    assert len(solution.doubtful) > 0.7 * len(bare(SENTENCE))
+
+
 def test_plain_text_is_said_to_be_plain():
     solution = solve(f"A title\n{SENTENCE}")
     assert (solution.plaintext, solution.notes) == (f"A title\n{SENTENCE}", ["the text is already plain"])
@@ -200,11 +242,12 @@ def test_noise_is_unsolved_with_a_hint(text, hint):
         ("===", "only one distinct symbol"),
         ("ab\0cd", "isn't text"),
         ("#KEY: value\n", "only headers"),
+        ("1 2 <CLEARTEXT LA Anno 3 4", "no closing >"),
         (b"bytes", "must be a str"),
         (" ".join(map(str, range(6000))), "6,000 distinct symbols; the limit is 5,000"),
         ("ab" * 10_000_001, "the limit is 20,000,000"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_is_no_cipher_is_refused(text, cause):
     with pytest.raises(InputError, match=cause):

@@ -8,7 +8,7 @@ from uncipher.text.reading import FORMATS, Source
 
 
 def source(text):
-    return Source(text, lambda line: float("plain" in line and "qq" not in line))
+    return Source(text, lambda line: -9.0 if "qq" in line else 9.0 * ("plain" in line))
 
 
 def spelled(ciphertext):

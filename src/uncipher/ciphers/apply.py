@@ -26,24 +26,22 @@ class Plain(NamedTuple):
 def apply(key: "PathLike | Key", text: str) -> str:
     """Decipher `text` with a key or a key file. A symbol that the key lacks comes out as `_`."""
     key = load_key(key)
-    ciphertext = Source(text, partial(_plain_share, key.lang)).read(key.symbols)
-    tables = key.tables or [key.table]
-    if key.table or key.tables:
-        known = {symbol for table in tables for symbol in table}
-        ciphertext = without_strays(ciphertext, known | set(key.alphabet))
-    else:
-        known = set(key.alphabet)
-        ciphertext = ciphertext.only(known)
+    tabled = {symbol for table in key.tables or [key.table] for symbol in table}
+    known = tabled or set(key.alphabet)
+    letters = "".join(symbol for symbol in known if len(symbol) == 1 and key.symbols == "letters")
+    ciphertext = Source(text, partial(_plainness, key.lang), letters).read(key.symbols)
+    ciphertext = without_strays(ciphertext, known | set(key.alphabet)) if tabled else ciphertext.only(known)
     if not known & {_name(key, symbol) for symbol in ciphertext.symbols}:
-        raise InputError(f"the key has none of the text's symbols; it is for a cipher written in {key.symbols}")
+        raise InputError(f"the key has none of the text's symbols; its own are {' '.join(sorted(known)[:30])}")
     return "".join(ciphertext.written(*decipher(key, ciphertext)))
 
 
-def _plain_share(lang: str, line: str) -> float:
-    from uncipher.lm.lexicon import plain_share
+def _plainness(lang: str, line: str) -> float:
+    """By the model that `solve` would have tried first. It is loaded only for a text of several lines."""
+    from uncipher.lm.glance import plainness
     from uncipher.lm.model import bundled_names, load_model
 
-    return max(plain_share(load_model(name), line) for name in {"en", lang} & set(bundled_names()))
+    return max(plainness(load_model(name), line) for name in {"en", lang} & set(bundled_names()))
 
 
 def _name(key: Key, symbol: str) -> str:

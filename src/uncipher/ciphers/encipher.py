@@ -59,7 +59,7 @@ def encipher(
             check_choice("the language", lang, languages())
     letters = _alphabet(key, lang, alphabet)
     check_whole("the number of symbols", symbols, len(letters), MAX_SYMBOLS)
-    plain = Characters(_folded(text, letters), transcription=False).read("letters")
+    plain = Characters(_folded(text, letters), False, letters.letters).read("letters")
     left = [letter for letter in plain.symbols if letter not in letters.codes]
     plain = plain.only(letters.codes)
     if not plain.symbols:

@@ -42,6 +42,9 @@ def parse_key(blank: dict[str, Any], written: str) -> Key:
             return Key(**{**blank, "form": form, **dict(zip([*names, "keyword"], words, strict=True))})
     if cipher == "periodic" or (cipher == "simple" and len(words) == 1):
         checked = [Key("vigenere", keyword=word, alphabet=alphabet).keyword for word in words]
+        for word in checked:
+            if len(word) == len(alphabet) and len(alphabet) - 3 <= len(set(word)) < len(word):
+                raise InputError(f"the cipher alphabet {word} lacks {''.join(sorted(set(alphabet) - set(word)))}")
         tables = [dict(zip(keyed(word, alphabet), alphabet, strict=True)) for word in checked]
         return Key(**blank, table=tables[0]) if cipher == "simple" else Key(**blank, tables=tables)
     raise InputError(f"a {cipher} key is {_WRITTEN.get(cipher, 'a keyword or a cipher alphabet')}; got {written!r}")

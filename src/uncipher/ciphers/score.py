@@ -43,7 +43,7 @@ def score(output: str, reference: str, ciphertext: str | None = None) -> Score:
     if ciphertext is None:
         entry = np.unique(truth << 32 | given, return_inverse=True)[1]
     else:
-        batches = Source(ciphertext, lambda _line: 0.0).readings()
+        batches = Source(ciphertext).readings()
         found = next((read for batch in batches for read in batch if len(read) == len(truth)), None)
         if found is None:
             raise InputError(f"the ciphertext can't be read as {len(truth):,} symbols, one for each letter")

@@ -103,7 +103,7 @@ def solve(
         except InputError as error:
             if len(inputs) == 1:
                 raise
-            console.complain(f"{group[0]}: {error}")
+            console.complain(str(error) if group[0] in str(error) else f"{group[0]}: {error}")
             if as_json:
                 console.result(json.dumps({"input": group[0], "error": str(error)}, ensure_ascii=False))
             status = console.BAD_INPUT

@@ -10,7 +10,6 @@ from uncipher.lm.model import Model
 from uncipher.lm.ngrams import FIRST_TOKEN, UNKNOWN
 
 LONGEST = 24  # letters; a longer word is treated as unknown
-_COMMON = 2e-5  # the probability of a four-letter word
 
 
 class Lexicon(NamedTuple):
@@ -85,18 +84,3 @@ def _pattern(rows: Ints) -> Ints:
     """A hash of where each letter of a row first occurs in it."""
     first = (rows[:, :, None] == rows[:, None, :]).argmax(2).astype(np.uint64) + 1
     return first @ np.cumprod(np.full(rows.shape[1], 0x9E3779B97F4A7C15, np.uint64))
-
-
-def plain_share(model: Model, line: str) -> float:
-    """The share of a line's longer words that are common in the language. Ciphertext scores nought."""
-    words = [word for word in model.alphabet.decode(model.alphabet.encode(line)).split() if len(word) >= 4]
-    if "words" not in model.units or not words:
-        return 0.0
-    table, known = patterns(model), 0
-    for word in words[:50]:
-        letters = np.array([model.alphabet.codes[letter] for letter in word[:LONGEST]])
-        span = table.matching(letters)
-        same = (table.spelling[: len(letters), span] == letters[:, None]).all(0)
-        # A string of random letters is now and then a rare short word, but hardly ever a long one.
-        known += len(word) * bool(table.probability[span][same].sum() > _COMMON / 30 ** min(len(word) - 4, 2))
-    return known / sum(map(len, words[:50])) if known > 4 else 0.0

@@ -14,7 +14,7 @@ from uncipher.core.files import PathLike
 from uncipher.core.parallel import usable_cores
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.core.version import VERSION
-from uncipher.lm.lexicon import plain_share
+from uncipher.lm.glance import plainness
 from uncipher.lm.model import Model, bundled_names, load_model
 from uncipher.lm.unspace import with_letters
 from uncipher.solver import plan, schedule
@@ -82,30 +82,33 @@ def solve(
         scoring=scoring,
     )
     pages = text if isinstance(text, list | tuple) and text else [text]
-    text = PAGE_BREAK.join(map(check_text, pages))
+    text = PAGE_BREAK.join(page if isinstance(page, str) else check_text(page) for page in pages)
     budget = Budget(time_limit, stop)
     with budget.stopped_by_ctrl_c(), ThreadPoolExecutor(options.threads) as executor:
-        first, others = _models(lang, model)
+        home, others = _models(lang, model)
+        first = home[0]
         searching = budget.part(_FINISHING)
-        batches = Source(text, partial(plain_share, first)).readings(format, word_breaks)
+        batches = Source(text, partial(plainness, first), options.alphabet or first.alphabet.letters).readings(
+            format, word_breaks
+        )
         likely = next(batches)
         base = Job(likely[0], first, "", Known(), options, searching, executor, False, {})
 
-        def planned(readings: list[Ciphertext], model: Model, unlikely: bool) -> list[plan.Attempt]:
+        def planned(readings: list[Ciphertext], model: Model) -> list[plan.Attempt]:
             jobs = (replace(base, ciphertext=reading, model=model) for reading in readings)
-            return [attempt for job in jobs for attempt in plan.attempts(job, model is not first, unlikely)]
+            return [attempt for job in jobs for attempt in plan.attempts(job, model.lang != first.lang, likely)]
 
         def widen() -> list[plan.Attempt]:
             unlikely = next(batches, [])
-            wider = planned(unlikely, first, True)
+            wider = [attempt for own in home for attempt in planned(unlikely, own)]
             for other in map(load_model, others):
-                wider += planned(likely, other, False) + planned(unlikely, other, True)
+                wider += planned(likely + unlikely, other)
             return wider
 
         def report(leader: plan.Attempt) -> None:
             progress(Progress("solving", min(budget.elapsed / time_limit, 1), leader.candidates[0].sample))
 
-        attempts = schedule.run(planned(likely, first, False), widen, searching, report)
+        attempts = schedule.run([one for own in home for one in planned(likely, own)], widen, searching, report)
         stopped = "interrupt" if budget.stopped else "time limit" if searching.cut_short else None
         if not any(attempt.candidates for attempt in attempts):
             raise _refusal(attempts, options, first, "unsolved") or InputError("no key honours the cribs")
@@ -118,8 +121,8 @@ def solve(
         return replace(solution, settings=settings, seconds=round(budget.elapsed, 4), stopped=stopped)
 
 
-def _models(lang: str, model: PathLike | Model | None) -> tuple[Model, list[str]]:
-    """The model to try first, and the names of the others."""
+def _models(lang: str, model: PathLike | Model | None) -> tuple[list[Model], list[str]]:
+    """The models to try first, and the names of the others."""
     if model is not None:
         if not isinstance(model, str | os.PathLike | Model):
             raise InputError(f"the model must be a path or a Model, not {type(model).__name__}")
@@ -128,12 +131,11 @@ def _models(lang: str, model: PathLike | Model | None) -> tuple[Model, list[str]
             raise InputError(f"the model {own.name} has only words; to solve letters, train one without --unit")
         if lang != "auto" and own.lang not in (lang, "und"):
             raise InputError(f"the model {own.name} is for the language {own.lang}, not {lang}")
-        return own if "letters" in own.units else with_letters(own), []
+        return [own if "letters" in own.units else with_letters(own)], []
     check_choice("the language", lang, ["auto", *(name for name in bundled_names() if "-" not in name)])
     first = FIRST_LANGUAGE if lang == "auto" else lang
-    return load_model(first), [
-        name for name in bundled_names() if name != first and lang in ("auto", name.split("-")[0])
-    ]
+    home = [name for name in bundled_names() if name.split("-")[0] == first]
+    return list(map(load_model, home)), [name for name in bundled_names() if name not in home and lang == "auto"]
 
 
 def _refusal(attempts: list[plan.Attempt], options: Options, first: Model, verdict: str) -> InputError | None:

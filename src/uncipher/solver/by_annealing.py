@@ -105,7 +105,7 @@ def _finish(task: Substitution, key: Ints, table: Gaps, windows: Windows) -> lis
     key, regrets = polish(problem, key, energies, task.fluency, job.budget)
     if task.cipher == "periodic":
         key = _one_to_one(task, key, np.minimum(regrets, 100 + energies[:, : problem.letters]))
-    chances = np.exp(-regrets / TEMPERATURE)
+    chances = np.exp(-regrets * min(task.scale, 1) / TEMPERATURE)
     chances /= chances.sum(1, keepdims=True).clip(1e-30)
     keys = [key]
     regrets[np.arange(len(key)), key.clip(max=problem.letters - 1)] = np.inf

@@ -42,10 +42,11 @@ def by_beam(job: Job, cipher: str) -> Search:
 def _rounds(task: Substitution, homophones: int) -> Search:
     job, options, problem = task.job, task.job.options, task.problem
     paper = options.scoring == "paper"
-    narrowing = min(max(len(problem.text) / _FULL_WIDTH_LENGTH, 1), 8) if homophones == 1 else 1
+    narrowing = min(max(min(task.scale, 1) * len(problem.text) / _FULL_WIDTH_LENGTH, 1), 8) if homophones == 1 else 1
     widths = [max(int(width / narrowing), 2 * options.readings) for width in WIDTHS]
     widths = [options.beam] if options.beam else [ROUGH_WIDTH, *widths[:-1]] if job.rough else widths
     threshold = math.inf if paper or (options.top or 1) > 1 or options.beam or homophones > 1 else THRESHOLD
+    threshold /= min(task.scale, 1)
     guided = job.ciphertext.word_breaks and job.unit == "spaced" and "words" in job.model.units
     previous = None
     for width in widths:
@@ -67,7 +68,7 @@ def _rounds(task: Substitution, homophones: int) -> Search:
         best = np.argsort(costs, kind="stable")[: options.readings]
         candidates = [
             task.candidate(keys[i], costs[i], confidence, "beam")
-            for i, confidence in zip(best, posterior(keys, costs, best), strict=True)
+            for i, confidence in zip(best, posterior(keys, costs * min(task.scale, 1), best), strict=True)
         ]
         again = previous is not None and np.array_equal(previous, keys[best[0]])
         settled = again or width == widths[-1] or (not rough and is_clean(candidates[0]))

@@ -65,6 +65,11 @@ class Candidate:
     guesses: dict[int, str] = field(default_factory=dict, repr=False)  # for unreadable signs, by occurrence
 
     @property
+    def length(self) -> float:
+        """The symbols that count as evidence: a repeated passage counts once."""
+        return len(self.ciphertext) * self.ciphertext.novelty
+
+    @property
     def strain(self) -> float:
         """The plaintext's cost as a multiple of ordinary text's: about 1 for language, over 2 for noise."""
         return self.cost / max(self.model.units[self.unit].entropy, 0.5)

@@ -123,6 +123,8 @@ def resolve(cribs: list[Crib], ciphertext: Ciphertext, alphabet: Alphabet, by_sy
             other, other_meaning = known.meanings.setdefault(symbols[0], (crib.written, meaning))
             if other_meaning != meaning:
                 raise contradiction([other, crib.written], "one symbol would have two meanings")
+        elif not letters:
+            raise CribError(f"the crib {crib.written!r} has no letters after its =")
         else:
             raise CribError(f"the crib {crib.written!r} has {len(symbols)} symbols for {len(letters)} letters")
     known.phrases.sort(key=lambda phrase: -len(phrase[1]))

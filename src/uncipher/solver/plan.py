@@ -14,7 +14,7 @@ from uncipher.solver.by_alphabets import by_quagmire, likely_schemes
 from uncipher.solver.by_annealing import by_annealing
 from uncipher.solver.by_beam import by_beam
 from uncipher.solver.by_keyword import by_keyword, by_trial
-from uncipher.solver.candidate import Candidate, Search
+from uncipher.solver.candidate import Candidate, Scheme, Search
 from uncipher.solver.cribs import resolve
 from uncipher.solver.job import Job
 from uncipher.solver.placing import placing
@@ -47,11 +47,18 @@ UNLIKELY_READING = 25.0  # times the handicap
 AGAINST_STATISTICS = 25.0
 ACCENTED = 8.0  # unless the cipher is simple; the model without accents would nearly solve it
 # Nats against each language but the first, and each reading but the likeliest: a judgement, as FAMILY_COST is.
-FOREIGN_COST, UNLIKELY_COST = 5.0, 2.0
+FOREIGN_COST, UNLIKELY_COST, EXTRA_SYMBOL_COST = 5.0, 2.0, 5.0
 _CLEAR_PERIOD = 12.0  # nats
 _UNEVEN = 1.55  # English under one alphabet has 1.7; under a keyword of five letters, 1.15
 _IN_RING = 0.75  # the share of the letters that an alphabet must have
 _RING_FAMILIES = ("fixed", "keyword", "quagmire")
+
+
+class _Lead(NamedTuple):
+    family: str
+    job: Job
+    start: Callable[[Job], Search]
+    handicap: float  # from the text's statistics
 
 
 @dataclass(eq=False)
@@ -62,6 +69,7 @@ class Attempt:
     foreign: bool  # not the first language to try
     unlikely: bool  # nor the likeliest reading
     handicap: float
+    prior_cost: float  # nats
     start: Callable[[], Search]
     search: Search | None = None
     rounds: int = 0
@@ -76,10 +84,6 @@ class Attempt:
         return _is_accented(self.model)
 
     @property
-    def prior_cost(self) -> float:
-        return FOREIGN_COST * self.foreign + UNLIKELY_COST * self.unlikely
-
-    @property
     def evidence(self) -> float:
         return self.candidates[0].evidence if self.candidates else -np.inf
 
@@ -88,15 +92,18 @@ def _is_accented(model: Model) -> bool:
     return model.bundled and model.name != model.lang
 
 
-def attempts(base: Job, foreign: bool, unlikely: bool) -> list[Attempt]:
+def attempts(base: Job, foreign: bool, likely: list[Ciphertext]) -> list[Attempt]:
     """For the reading and the model that `base` has."""
-    found = []
+    found, unlikely = [], base.ciphertext not in likely
+    prior_cost = FOREIGN_COST * foreign + UNLIKELY_COST * unlikely
+    if likely[0].format == "letters":  # capitals and punctuation, as symbols, would flatter a reading against chance
+        prior_cost += EXTRA_SYMBOL_COST * max(len(base.ciphertext.symbols) - len(likely[0].symbols), 0) * unlikely
     for family, job, start, handicap in _families(replace(base, rough=foreign)):
         handicap *= FAMILIES[family].handicap * (FAMILIES[family].foreign if foreign else 1)
         handicap *= UNLIKELY_READING if unlikely else 1
         handicap *= ACCENTED if _is_accented(base.model) and family not in ("simple", *_RING_FAMILIES) else 1
         begin = partial(_begin, job, start, family)
-        found.append(Attempt(family, base.ciphertext, base.model, foreign, unlikely, handicap, begin))
+        found.append(Attempt(family, base.ciphertext, base.model, foreign, unlikely, handicap, prior_cost, begin))
     return found
 
 
@@ -105,57 +112,63 @@ def _begin(job: Job, start: Callable[[Job], Search], family: str) -> Search:
     return placing(replace(job, known=resolve(job.options.cribs, job.ciphertext, job.model.alphabet, by_symbol)), start)
 
 
-def _families(base: Job) -> Iterator[tuple[str, Job, Callable[[Job], Search], float]]:
-    options, reading, model = base.options, base.ciphertext, base.model
-    ciphers, chosen = options.ciphers, options.cipher != "auto"
-    unit = "spaced" if "spaced" in model.units and reading.word_breaks else "letters"
-    base = replace(base, unit=unit)
-    period_evidence, unevenness = 0.0, _unevenness(reading) if not chosen else 0.0
+def _families(base: Job) -> list[_Lead]:
+    spaced = "spaced" in base.model.units and base.ciphertext.word_breaks
+    base = replace(base, unit="spaced" if spaced else "letters")
+    leads, period_evidence = [], 0.0
     for alphabet in _rings(base):
-        job = replace(base, ciphertext=reading.only(alphabet))
-        if set(ciphers) & set(FIXED_CIPHERS):
-            yield "fixed", job, partial(_on_ring, by_trial, alphabet), 1
-        if set(ciphers) & set(KEYWORD_CIPHERS):
-            yield (
-                "keyword",
-                job,
-                partial(_on_ring, by_keyword, alphabet),
-                AGAINST_STATISTICS if unevenness > _UNEVEN else 1,
-            )
-        if "quagmire" in ciphers or "periodic" in ciphers:
-            name = "periods", id(reading.pieces), alphabet
+        job = replace(base, ciphertext=base.ciphertext.only(alphabet))
+        leads += _keyword_leads(job, alphabet)
+        if {"quagmire", "periodic"} & set(base.options.ciphers):
+            name = "periods", id(job.ciphertext.pieces), alphabet
             if name not in base.shared:
                 base.shared[name] = likely_schemes(Ring(job, alphabet), "periodic")
             schemes, period_evidence = base.shared[name]
-            handicap = 1 if chosen or period_evidence > 0 else AGAINST_STATISTICS
-            if not chosen and period_evidence < -3 * _CLEAR_PERIOD:
-                continue
-            if "quagmire" in ciphers:
-                yield "quagmire", job, partial(_on_ring, by_quagmire, alphabet), handicap
-            for rank, scheme in enumerate(schemes if "periodic" in ciphers else [], 1):
-                yield (
-                    "periodic",
-                    job,
-                    partial(by_annealing, cipher="periodic", scheme=scheme),
-                    handicap * rank,
-                )
+            leads += _mixed_leads(job, alphabet, schemes, period_evidence)
+    return [*leads, *_table_leads(base, AGAINST_STATISTICS if period_evidence > _CLEAR_PERIOD else 1)]
+
+
+def _keyword_leads(job: Job, alphabet: str) -> Iterator[_Lead]:
+    ciphers = set(job.options.ciphers)
+    if ciphers & set(FIXED_CIPHERS):
+        yield _Lead("fixed", job, partial(_on_ring, by_trial, alphabet), 1)
+    if ciphers & set(KEYWORD_CIPHERS):
+        one_alphabet = job.options.cipher == "auto" and _unevenness(job.ciphertext) > _UNEVEN
+        yield _Lead("keyword", job, partial(_on_ring, by_keyword, alphabet), AGAINST_STATISTICS if one_alphabet else 1)
+
+
+def _mixed_leads(job: Job, alphabet: str, schemes: list[Scheme], period_evidence: float) -> Iterator[_Lead]:
+    chosen = job.options.cipher != "auto"
+    if not chosen and period_evidence < -3 * _CLEAR_PERIOD:
+        return
+    handicap = 1 if chosen or period_evidence > 0 else AGAINST_STATISTICS
+    if "quagmire" in job.options.ciphers:
+        yield _Lead("quagmire", job, partial(_on_ring, by_quagmire, alphabet), handicap)
+    for rank, scheme in enumerate(schemes if "periodic" in job.options.ciphers else [], 1):
+        yield _Lead("periodic", job, partial(by_annealing, cipher="periodic", scheme=scheme), handicap * rank)
+
+
+def _table_leads(base: Job, handicap: float) -> Iterator[_Lead]:
+    options, reading, model = base.options, base.ciphertext, base.model
     job = replace(base, ciphertext=without_strays(reading, model.alphabet.letters))
-    handicap = AGAINST_STATISTICS if period_evidence > _CLEAR_PERIOD else 1
     homophonic = by_beam if options.method == "beam" or options.tuned_beam else by_annealing
-    for cipher, start, with_space in (
+    space_is_symbol = reading.format == "characters"
+    may_have_spaces = (
+        "spaced" in model.units and not reading.word_breaks and (space_is_symbol or not options.tuned_beam)
+    )
+    for cipher, search, with_spaces in (
         ("simple", by_beam, "simple with a space"),
         ("homophonic", homophonic, "homophonic with spaces"),
     ):
-        if cipher not in ciphers:
-            continue
-        if reading.format != "characters":
-            yield cipher, job, partial(start, cipher=cipher), handicap
-        if (
-            not reading.word_breaks
-            and "spaced" in model.units
-            and (not options.tuned_beam or reading.format == "characters")
-        ):
-            yield with_space, replace(job, unit="spaced"), partial(start, cipher=cipher), handicap
+        start = partial(search, cipher=cipher)
+        if cipher in options.ciphers and not space_is_symbol:
+            yield _Lead(cipher, job, start, handicap)
+        if cipher in options.ciphers and may_have_spaces:
+            yield _Lead(with_spaces, replace(job, unit="spaced"), start, handicap)
+    # A few of the language's own accented letters may be symbols after all.
+    strays = set(reading.symbols) - set(job.ciphertext.symbols)
+    if "simple" in options.ciphers and model.lang in languages() and strays & set(languages()[model.lang].accents):
+        yield _Lead("simple", base, partial(by_beam, cipher="simple"), handicap)
 
 
 def _unevenness(reading: Ciphertext) -> float:

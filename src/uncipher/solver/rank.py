@@ -5,25 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from uncipher.core.arrays import Floats
+from uncipher.core.arrays import Array, Floats
 from uncipher.solver.candidate import TEMPERATURE, Candidate
+from uncipher.solver.garbled import find_garbled
 from uncipher.solver.options import Options
 from uncipher.solver.plan import Attempt
 from uncipher.solver.solution import Solution, plaintext_pieces, to_solution
 from uncipher.solver.verdict import chance_right, verdict
 
+_GARBLED = 0.08  # of the text
 _WORTH_SHOWING = 15.0  # nats behind the best
 
 
 def best_solution(attempts: list[Attempt], options: Options) -> tuple[Solution, Candidate]:
     found = [attempt for attempt in attempts if attempt.candidates]
     heads = sorted((attempt.candidates[0] for attempt in found), key=lambda one: -one.evidence)
-    # Long texts are scored on different excerpts by different families, so for one plaintext, the key decides.
-    best = heads[0]
-    pieces = plaintext_pieces(best)
+    best, pieces = heads[0], plaintext_pieces(heads[0])
     for other in heads[1:]:
-        cheaper = other.key_cost < best.key_cost - 5 and other.sample == best.sample and other.model is best.model
-        if cheaper and "".join(plaintext_pieces(other)) == "".join(pieces):
+        if _says_it_better(other, best, pieces):
             best = replace(other, evidence=best.evidence)
             pieces = plaintext_pieces(best)
     weights = np.exp([(one.evidence - best.evidence) / TEMPERATURE for one in heads])
@@ -31,10 +30,13 @@ def best_solution(attempts: list[Attempt], options: Options) -> tuple[Solution, 
     agreement = _agreement(best, rivals)
     share = sum(weight for one, weight in rivals if _agrees(best, one).mean() >= 0.9)
     probability = chance_right(best, max(found, key=lambda attempt: attempt.evidence).settled) * share
+    garbled = find_garbled(best)
     word = verdict(best, probability)
     # The entries' own doubts explain part of the doubt in the whole. The rest falls on them all.
     trust = min(1.0, probability + 5 * best.doubt) if word != "unsolved" else probability
-    solution = to_solution(best, pieces, word, probability, best.confidence * agreement * trust)
+    if garbled.share > _GARBLED:  # the key may be right for the rest, but too much isn't language
+        word, probability = "uncertain" if word == "solved" else word, min(probability, 0.5)
+    solution = to_solution(best, pieces, word, probability, best.confidence * agreement * trust, garbled.occurrences)
     seen, alternatives = {solution.plaintext}, []
     for other in sorted((one for attempt in found for one in attempt.candidates), key=lambda one: -one.evidence):
         behind = best.evidence - other.evidence
@@ -46,8 +48,18 @@ def best_solution(attempts: list[Attempt], options: Options) -> tuple[Solution, 
             close = _agrees(best, other).mean() >= 0.9
             chance = probability if close else min(1 - probability, probability * math.exp(-behind / TEMPERATURE))
             word = "unsolved" if solution.verdict == "unsolved" else "uncertain"
-            alternatives.append(to_solution(other, pieces, word, chance, other.confidence))
+            alternatives.append(to_solution(other, pieces, word, chance, other.confidence, False))
     return replace(solution, alternatives=alternatives), best
+
+
+def _says_it_better(other: Candidate, best: Candidate, pieces: Array) -> bool:
+    """Whether a candidate has the best one's plaintext under a plainer key, where evidence can't be trusted to tell."""
+    if other.model is best.model:  # families score a long text on different excerpts
+        cheaper = other.key_cost < best.key_cost - 5 and other.sample == best.sample
+        return cheaper and "".join(plaintext_pieces(other)) == "".join(pieces)
+    # The model with accents is the smaller, so the other may outscore it by taking them for homophones.
+    accents = (other.cipher, best.cipher, other.model.lang) == ("simple", "homophonic", best.model.lang)
+    return accents and _agrees(best, other).mean() >= 0.98
 
 
 def _agrees(best: Candidate, other: Candidate) -> Floats:
@@ -58,7 +70,9 @@ def _agrees(best: Candidate, other: Candidate) -> Floats:
 
     same = np.ones(len(best.sample) + 1)
     if other.sample != best.sample:
-        same[[edit.src_pos for edit in Levenshtein.editops(best.sample, other.sample)]] = 0
+        plain = min(best.model.alphabet, other.model.alphabet, key=len)  # accents don't count
+        ours, theirs = ("".join(plain.fold(letter)[:1] for letter in one.sample) for one in (best, other))
+        same[[edit.src_pos for edit in Levenshtein.editops(ours, theirs)]] = 0
     return same[: max(len(best.sample), 1)]
 
 

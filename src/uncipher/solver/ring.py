@@ -43,7 +43,7 @@ class Ring:
         problem = lay_out(ciphertext, index, len(self.letters), own, job.unit == "spaced").problem
         self._text, self._rest = problem.text, problem.locks[len(self.letters) :].clip(0)
         self._chance = chance_cost(np.append(np.bincount(self.letters), problem.counts[len(self.letters) :]))
-        self._scale = len(ciphertext) / len(codes)
+        self._scale = ciphertext.novelty * len(ciphertext) / len(codes)
         self._places: dict[tuple[str, bool], Ints] = {}
 
     def places(self, scheme: Scheme) -> Ints:

@@ -98,6 +98,9 @@ def _is_owed(attempt: Attempt, leader: Attempt) -> bool:
         return attempt.foreign and attempt.rounds == 1 and close and attempt.family != "fixed"
     sure = is_clean(best) and best.evidence > _SURE
     at_home = not (leader.foreign or leader.unlikely)
+    alike = attempt.family == leader.family or (attempt.family, leader.family) == ("simple", "homophonic")
+    if alike and attempt.model.lang == leader.model.lang and not attempt.unlikely:
+        return True  # with accents or without; and on the likely reading, if the leader's is another
     if attempt.model is leader.model and (attempt.reading is leader.reading or not attempt.unlikely):
         if best.has_nulls and attempt.family == "homophonic with spaces":  # spaces would pass for nulls
             return True

@@ -10,7 +10,7 @@ import numpy as np
 
 from uncipher.ciphers.apply import decipher
 from uncipher.ciphers.key import Key
-from uncipher.core.arrays import Array, Floats
+from uncipher.core.arrays import Array, Bools, Floats
 from uncipher.lm.fluency import fluency, word_starts
 from uncipher.solver.candidate import Candidate
 from uncipher.text.alphabet import capital
@@ -75,9 +75,13 @@ def plaintext_pieces(candidate: Candidate) -> Array:
     return pieces
 
 
-def to_solution(candidate: Candidate, pieces: Array, verdict: str, probability: float, confidence: Floats) -> Solution:
+def to_solution(
+    candidate: Candidate, pieces: Array, verdict: str, probability: float, confidence: Floats, garbled: Bools | bool
+) -> Solution:
     ciphertext, plaintext = candidate.ciphertext, "".join(pieces)
-    marked = np.append(confidence < DOUBTFUL, [False, False])[candidate.entry()] | (ciphertext.codes == SMUDGED)
+    marked = (
+        np.append(confidence < DOUBTFUL, [False, False])[candidate.entry()] | (ciphertext.codes == SMUDGED) | garbled
+    )
     doubtful: list[int] = []
     if marked.any():
         in_doubt = np.zeros(len(pieces), bool)

@@ -47,7 +47,7 @@ class Substitution:
             whole.locks[entry] = alphabet.codes[letter]
         self.problem = whole.excerpt()
         self.uses = self.problem.uses
-        self.scale = len(whole.text) / max(len(self.problem.text), 1)
+        self.scale = ciphertext.novelty * len(whole.text) / max(len(self.problem.text), 1)
         counts = self.problem.counts
         if not ciphertext.word_breaks:  # any spaces that were set among the symbols aren't in the ciphertext
             counts[self.problem.locks == alphabet.space] = 0

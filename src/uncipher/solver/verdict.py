@@ -21,7 +21,7 @@ def is_fluent(candidate: Candidate) -> bool:
 
 def is_promising(candidate: Candidate) -> bool:
     """Far better than chance: a key that is at least partly right."""
-    return candidate.evidence > 20 + 0.15 * len(candidate.ciphertext)
+    return candidate.evidence > 20 + 0.15 * candidate.length
 
 
 def is_convincing(candidate: Candidate) -> bool:
@@ -39,7 +39,7 @@ def chance_right(candidate: Candidate, settled: bool) -> float:
         4.43
         + 2.12 * math.asinh(min(candidate.evidence, 100) / 10)
         - 8.11 * math.sqrt(max(candidate.doubt, 0))
-        - 1.15 * min(candidate.key_cost / len(candidate.ciphertext), 3)
+        - 1.15 * min(candidate.key_cost / candidate.length, 3)
         + 1.79 * settled
     )
     return min(1 / (1 + math.exp(-log_odds)), 0.999 if candidate.strain <= _MOST_STRAIN else 0.9)
@@ -48,6 +48,6 @@ def chance_right(candidate: Candidate, settled: bool) -> float:
 def verdict(candidate: Candidate, probability: float) -> str:
     if probability >= SOLVED:
         return "solved"
-    very_short = len(candidate.ciphertext) < 25  # the key costs more than so few letters can repay
+    very_short = candidate.length < 25  # the key costs more than so few letters can repay
     readable = is_fluent(candidate) and candidate.evidence > _LEAST_EVIDENCE - 10 * very_short
     return "uncertain" if readable or candidate.evidence > _LEAST_EVIDENCE / 2 else "unsolved"

@@ -36,11 +36,16 @@ _SMUDGE = "\0"  # stands in for a question mark that means an unreadable sign; n
 
 
 class Characters:
-    def __init__(self, text: str, transcription: bool) -> None:
+    def __init__(self, text: str, transcription: bool, alphabet: str) -> None:
         if UNREADABLE in text and transcription:
             text = text.replace(UNREADABLE, _SMUDGE)
-        self._text = text
-        self._kinds, self._kind = numbered(regex.findall(r"\X", text))
+        self._text, self._alphabet = text, frozenset(alphabet)
+        # Where an alphabet has vowel signs for letters, as Devanagari has, they don't join the letter before.
+        marks = "".join(letter for letter in alphabet if unicodedata.category(letter)[0] == "M")
+        pattern = r"(?s)\r\n|." if marks else r"\X"
+        self._kinds, self._kind = numbered(
+            regex.findall(pattern, unicodedata.normalize("NFC", text) if marks else text)
+        )
 
     @cached_property
     def counts(self) -> Counter[str]:
@@ -55,13 +60,13 @@ class Characters:
     def letter_counts(self) -> Counter[str]:
         counts: Counter[str] = Counter()
         for character, count in self.counts.items():
-            if is_letter(character[0]):
+            if is_letter(character[0]) or character in self._alphabet:
                 counts[small(character)] += count
         return counts
 
     def looks_like_prose(self) -> bool:
         """Whether capitals, digits and punctuation stand where prose has them, and so are not symbols."""
-        sample = self._text[:5000]
+        sample = "".join("a" if c in self._alphabet and not c.isalpha() else c for c in self._text[:5000])
         odd = regex.findall(r"\p{Ll}\p{Lu}|\p{L}[^\p{L}\p{M}\s'’‘`´_{}\0-](?=\S)(?![\"”’')\]-])", sample)
         letters = len(regex.findall(r"\p{L}", sample))
         return 2 * self.letter_counts.total() > self.counts.total() and len(odd) <= 1 + letters / 25
@@ -79,8 +84,8 @@ class Characters:
                 return Role(text=piece, gap=_gap(piece))
             if format != "letters":
                 return Role(name, capitals)
-            if is_letter(name[0]):
-                return Role(small(name), name != name.lower(), piece)
+            if is_letter(name[0]) or name in self._alphabet:
+                return Role(small(name), name != name.lower() or (capitals and not name.isalpha()), piece)
             return Role(text=piece, gap=_gap(piece))
 
         ciphertext = assemble(format, self._kinds, self._kind, role)

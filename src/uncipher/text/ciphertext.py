@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ PAGE_BREAK = "\f"
 # Codes for occurrences that are no symbol: a sign that can't be read, and a letter left in clear.
 SMUDGED, CLEAR = -1, -2
 LONGEST_MEAN_WORD = 14  # gaps further apart than this are line ends or accidents
+_PASSAGE, _REPETITIVE = 10, 0.7  # symbols in a repeat; and a novelty that a page of prose stays above
 
 
 class Role(NamedTuple):
@@ -50,6 +52,21 @@ class Ciphertext:
         starts: Bools = (self.gaps >= (HYPHEN if self.broken_words else LINE_END)) & self.word_breaks
         starts[:1] = False
         return starts
+
+    @cached_property
+    def novelty(self) -> float:
+        """The share of the text that doesn't repeat an earlier passage; 1 unless much of it does."""
+        share = 1.0
+        for codes in (self.codes[:3000], self.codes):  # the whole only if the start is repetitive
+            if len(codes) > _PASSAGE:
+                windows = np.lib.stride_tricks.sliding_window_view(codes.astype(np.uint64), _PASSAGE)
+                hashes = windows @ np.cumprod(np.full(_PASSAGE, 0x9E3779B97F4A7C15, np.uint64))
+                repeated = np.ones(len(hashes), np.float32)
+                repeated[np.unique(hashes, return_index=True)[1]] = 0
+                share = float((np.convolve(repeated, np.ones(_PASSAGE, np.float32)) == 0).mean())
+            if share > _REPETITIVE:
+                return 1.0
+        return max(share, min(len(self.symbols) / len(self), 1.0))
 
     def page_starts(self) -> Ints:
         """The pieces at which each page's text begins, past any blank space and cleartext above it."""

@@ -46,7 +46,9 @@ def check_encoding(encoding: str | None) -> None:
 
 def check_is_text(text: str, name: PathLike) -> None:
     if "\0" in text:
-        raise InputError(f"{name} isn't text: it holds zero bytes, as pictures and other binary files do")
+        raise InputError(
+            f"{name} isn't text: it holds zero bytes, as binary files do; for UTF-16, try --encoding utf-16-le"
+        )
 
 
 def check_text(text: object) -> str:

@@ -11,7 +11,7 @@ from uncipher.core.errors import InputError
 from uncipher.text.characters import Characters
 from uncipher.text.ciphertext import JOINED, LINE_END, LONGEST_MEAN_WORD, PAGE_BREAK, SPACE, Ciphertext
 from uncipher.text.decode import check_text
-from uncipher.text.markup import PASSAGE, Marked, PlainShare, put_back, set_aside
+from uncipher.text.markup import PASSAGE, Marked, Plainness, never_plain, put_back, set_aside
 from uncipher.text.tokens import WIDTHS, is_numeric, read_names, read_numbers
 
 FORMATS = ("letters", "glyphs", "signs", "characters", "numbers", *WIDTHS, "names")
@@ -25,9 +25,11 @@ _SAMPLE = 20_000  # characters that decide which formats are plausible
 class Source:
     """A text as the user gave it. Form feeds part its pages."""
 
-    def __init__(self, text: str, plain_share: PlainShare) -> None:
+    def __init__(self, text: str, plainness: Plainness = never_plain, alphabet: str = "") -> None:
+        """All of `alphabet` counts as letters, be it digits, punctuation or combining marks."""
         check_text(text)
-        pages = [set_aside(page, plain_share) for page in text.split(PAGE_BREAK)]
+        self._alphabet = alphabet
+        pages = [set_aside(page, plainness) for page in text.split(PAGE_BREAK)]
         self._marked = Marked(
             PAGE_BREAK.join(page.text for page in pages),
             [passage for page in pages for passage in page.passages],
@@ -38,7 +40,7 @@ class Source:
 
     @cached_property
     def _characters(self) -> Characters:
-        return Characters(self._marked.text, self._marked.transcription)
+        return Characters(self._marked.text, self._marked.transcription, self._alphabet)
 
     def read(self, format: str) -> Ciphertext:
         """The text in one format, with its gaps not yet taken for word breaks."""
@@ -85,7 +87,7 @@ class Source:
 
     def _formats(self) -> tuple[list[str], list[str]]:
         sample = self._marked.text[:_SAMPLE].replace(PASSAGE, " ")
-        if is_numeric(sample):
+        if is_numeric(sample) and not set(self._alphabet) & set("0123456789"):
             runs = re.findall(r"\d+", sample)
             digits = len(re.sub(r"\D+", "", self._marked.text))
             others = ["names"] if re.search(r"[^\W\d_]", sample) else ["signs"]
