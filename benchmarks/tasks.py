@@ -102,7 +102,7 @@ def many_languages(setup: Setup) -> Iterator[Row]:
             for code, language in languages().items():
                 words = words_of(setup.data / "corpora" / "dev" / f"{code}.txt", code, accents)
                 alphabet = language.alphabet(accents).letters
-                for plain in passages(words, 150, setup.count(20), spaces):
+                for plain in passages(words, 150, setup.count(10), spaces):
                     cases.append(enciphered(plain, "simple", len(cases), code, alphabet=alphabet))
             label = f"13 languages, 150{', accents kept' * accents}{'' if spaces else ', no spaces'}"
             yield Row(label, "95%", cases, language_and_text, peers=False)

@@ -39,9 +39,13 @@ def pack(model: Ngrams, step: float) -> Iterator[tuple[str, Planes]]:
 
 
 def _rank_gaps(model: Ngrams, histories: slice, span: slice) -> Ints:
-    history = parents(model.first_child, histories)
-    gaps: Ints = model.suffix[span] - model.first_child[model.suffix[history]]
-    gaps[1:] -= (gaps[:-1] + 1) * (history[1:] == history[:-1])
+    """Each n-gram's rank; or, after a history's first, how many ranks it skips."""
+    starts = model.first_child[histories.start : histories.stop + 1] - span.start
+    fertile = starts[1:] > starts[:-1]
+    firsts, suffix = starts[:-1][fertile], model.suffix[span]
+    gaps = np.ediff1d(suffix, to_begin=np.int32(0))
+    gaps -= 1
+    gaps[firsts] = suffix[firsts] - model.first_child[model.suffix[histories][fertile]]
     return gaps
 
 
@@ -87,7 +91,7 @@ def _require(sound: bool | np.bool_) -> None:
 
 
 def _planes(numbers: Ints) -> Planes:
-    folded = (numbers << 1 ^ numbers >> 31).astype("<u4")  # 0, -1, 1, -2 become 0, 1, 2, 3
+    folded = (numbers << 1 ^ numbers >> 31).astype("<i4", copy=False).view("<u4")  # 0, -1, 1, -2 become 0, 1, 2, 3
     width = max(1, (int(folded.max()).bit_length() + 7) // 8)
     return [folded.view(np.uint8)[byte::4].tobytes() for byte in range(width)]
 

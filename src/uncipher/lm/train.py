@@ -20,7 +20,7 @@ from uncipher.lm.apostrophes import learn_apostrophes
 from uncipher.lm.count import Counts, count_shard, merge, merge_all, unseen
 from uncipher.lm.model import Model, load_model
 from uncipher.lm.ngrams import FIRST_TOKEN
-from uncipher.lm.smooth import estimate_discounts, smooth
+from uncipher.lm.smooth import Discounts, estimate_discounts, smooth
 from uncipher.lm.store import Header, PackedUnit, pack_unit, write_model
 from uncipher.lm.trie import ROOT, suffix_links
 from uncipher.lm.units import UNITS, Tokenizer, letter_count
@@ -81,24 +81,15 @@ def train_model(
     room = None if limit is None else limit - _FILE_OVERHEAD - len(zlib.compress(header.encoded(), 1))
     packed: dict[str, PackedUnit] = {}
     for name, top in orders.items():
-        tokenizer = Tokenizer(letters, name)
-        chunks = _reported(read_chunks(files, encoding), name, progress)
-        counts = _count(map(tokenizer, chunks), top, threads or usable_cores())
-        if len(tokenizer.vocabulary) == FIRST_TOKEN and unit is None:
-            continue  # a corpus without spaces has no words
-        if counts.times[ROOT] == 0 or len(tokenizer.vocabulary) == FIRST_TOKEN:
-            raise InputError(f"the corpus holds no {'words' if name == 'words' else 'letters of the alphabet'}")
-        counts = merge(counts, unseen(len(tokenizer.vocabulary)))
-        progress(Progress(f"{name}: smoothing {len(counts.token) - 1:,} n-grams"))
         share = SHARE[name] / sum(SHARE[other] for other in orders if other not in packed)
-        packed[name] = _estimate(
-            counts,
-            tokenizer.vocabulary,
-            letter_count(letters, name),
-            None if room is None else int(room * share),
+        chunks = _reported(read_chunks(files, encoding), name, progress)
+        trained = _train_unit(
+            chunks, letters, name, top, None if room is None else int(room * share), threads or usable_cores(), progress
         )
-        room = None if room is None else room - len(packed[name].data)
-        del counts  # before the next unit's take its place
+        if trained:
+            packed[name], room = trained, None if room is None else room - len(trained.data)
+        elif name != "words" or unit:  # a corpus without spaces may lack words
+            raise InputError(f"the corpus holds no {'words' if name == 'words' else 'letters of the alphabet'}")
     write_model(output, header, packed)
     return load_model(Path(output))
 
@@ -132,19 +123,39 @@ def _reported(chunks: Iterable[str], unit: str, progress: ProgressCallback) -> I
         yield chunk
 
 
-def _count(shards: Iterable[Ints], order: int, threads: int) -> Counts:
-    ahead = min(threads + 1, _MAX_SHARDS_IN_HAND)
+def _train_unit(
+    chunks: Iterable[str],
+    alphabet: Alphabet,
+    unit: str,
+    order: int,
+    room: int | None,
+    threads: int,
+    progress: ProgressCallback,
+) -> PackedUnit | None:
+    """None if the text has no tokens of this unit."""
+    tokenizer, letters = Tokenizer(alphabet, unit), letter_count(alphabet, unit)
+    shards, ahead = filter(len, map(tokenizer, chunks)), min(threads + 1, _MAX_SHARDS_IN_HAND)
     with ThreadPoolExecutor(threads) as executor:
-        return merge_all(ordered_map(executor, partial(count_shard, order=order), filter(len, shards), ahead))
-
-
-def _estimate(counts: Counts, vocabulary: list[str], letters: int, room: int | None) -> PackedUnit:
-    """Smooth and pack all the counts, or as many of the worthiest as fit in `room` bytes."""
-    tokens = int(counts.times[ROOT])
+        counts = merge_all(ordered_map(executor, partial(count_shard, order=order), shards, ahead))
+    vocabulary, tokens = tokenizer.vocabulary, int(counts.times[ROOT])
+    if not tokens or len(vocabulary) == FIRST_TOKEN:
+        return None
+    counts = merge(counts, unseen(len(vocabulary)))
+    progress(Progress(f"{unit}: smoothing {len(counts.token) - 1:,} n-grams"))
     suffix = suffix_links(counts.token, counts.first_child)
     discounts = estimate_discounts(counts, suffix)
-    if room is None:
-        return pack_unit(smooth(counts, suffix, discounts), vocabulary, tokens, FINE_STEP, letters)
+    if room is not None:
+        return _fit(counts, suffix, discounts, vocabulary, letters, room)
+    model = smooth(counts, suffix, discounts)
+    del counts  # packing needs the memory
+    return pack_unit(model, vocabulary, tokens, FINE_STEP, letters)
+
+
+def _fit(
+    counts: Counts, suffix: Ints, discounts: Discounts, vocabulary: list[str], letters: int, room: int
+) -> PackedUnit:
+    """Smooth and pack as many of the worthiest n-grams as fit in `room` bytes."""
+    tokens = int(counts.times[ROOT])
     worth = prune.worth(counts, suffix, fixed_vocabulary=letters > 0)
     ranked = np.sort(worth)[::-1]
     fewest = int(np.count_nonzero(np.isinf(worth))) + (letters == 0)

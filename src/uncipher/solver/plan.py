@@ -115,7 +115,8 @@ def _begin(job: Job, start: Callable[[Job], Search], family: str) -> Search:
 def _families(base: Job) -> list[_Lead]:
     spaced = "spaced" in base.model.units and base.ciphertext.word_breaks
     base = replace(base, unit="spaced" if spaced else "letters")
-    leads, period_evidence = [], 0.0
+    leads: list[_Lead] = []
+    period_evidence = 0.0
     for alphabet in _rings(base):
         job = replace(base, ciphertext=base.ciphertext.only(alphabet))
         leads += _keyword_leads(job, alphabet)
