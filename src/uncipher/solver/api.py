@@ -106,7 +106,9 @@ def solve(
             return wider
 
         def report(leader: plan.Attempt) -> None:
-            progress(Progress("solving", min(budget.elapsed / time_limit, 1), leader.candidates[0].sample))
+            worth_showing = leader.family != "fixed" or leader.evidence > 0  # the first look is mostly a miss
+            preview = leader.candidates[0].sample * worth_showing
+            progress(Progress("solving", min(budget.elapsed / time_limit, 1), preview))
 
         attempts = schedule.run([one for own in home for one in planned(likely, own)], widen, searching, report)
         stopped = "interrupt" if budget.stopped else "time limit" if searching.cut_short else None

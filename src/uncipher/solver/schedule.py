@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from uncipher.core.budget import Budget
 from uncipher.core.errors import MisfitError
+from uncipher.solver.candidate import Candidate
 from uncipher.solver.plan import FAMILIES, Attempt
 from uncipher.solver.verdict import is_clean, is_convincing, is_fluent, is_promising
 
@@ -21,6 +22,7 @@ _PATIENCE = 300.0  # effort, before a strained but settled reading is accepted
 _UNLIKE_NOISE = -10.0  # nats of evidence
 _SURE = 15.0  # nats
 _CLOSE = 0.7  # of the leader's evidence
+_LONG = 20_000  # symbols
 _COMMON = ("fixed", "simple", "keyword", "homophonic")
 
 
@@ -38,7 +40,7 @@ def run(
         live = [one for one in attempts if not one.finished]
         owed = [one for one in live if leader and _is_owed(one, leader)]
         accepted = leader is not None and not owed and _is_acceptable(leader, attempts)
-        if accepted and leader and (widened or is_clean(leader.candidates[0])):
+        if accepted and leader and (widened or _is_beyond_doubt(leader.candidates[0])):
             return attempts
         turn = min(owed or live, key=lambda one: _priority(one, leader), default=None)
         if not widened and not owed and (accepted or turn is None or _priority(turn, leader) > _WIDEN_AT):
@@ -81,6 +83,11 @@ def _is_acceptable(leader: Attempt, attempts: list[Attempt]) -> bool:
     patience = 0 if is_fluent(best) else _PATIENCE if is_promising(best) else 4 * _PATIENCE
     hopeful = is_fluent(best) or best.evidence > _UNLIKE_NOISE
     return leader.settled and hopeful and sum(one.effort for one in attempts) > patience
+
+
+def _is_beyond_doubt(best: Candidate) -> bool:
+    """Whether other readings and languages needn't even be listed."""
+    return is_clean(best) or (is_convincing(best) and best.length > _LONG)
 
 
 def _is_kindred(attempt: Attempt, leader: Attempt) -> bool:

@@ -4,7 +4,7 @@ import math
 
 from uncipher.solver.candidate import Candidate
 
-SOLVED = 0.985  # the least probability; on the development set, one in 500 above it was wrong
+SOLVED = 0.99  # the least probability; in the fitting set, 2 of 1,697 above it were wrong
 _MOST_STRAIN = 1.5  # of a solved reading; a key that is four fifths right has large evidence too
 _LEAST_EVIDENCE = -20.0  # of an uncertain one; shuffled texts of 35 letters or more stayed below this
 
