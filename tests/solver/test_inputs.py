@@ -164,6 +164,16 @@ def test_a_key_that_skips_or_steps_over_punctuation(steps):
     assert solve(encipher(PLAIN, key=key).ciphertext).key == key
 
 
+@pytest.mark.parametrize("saved_with", ["\r\n", "\n"])
+def test_a_key_that_stepped_over_both_bytes_of_a_windows_line_end(saved_with):
+    plain = "\r\n".join(textwrap.wrap(PLAIN, 60))
+    ciphertext = "".join(
+        substitute(c, np.roll(list(LATIN), -LATIN.index("garden"[i % 6]))) for i, c in enumerate(plain)
+    )
+    solution = solve(ciphertext.replace("\r\n", saved_with))
+    assert (solution.plaintext, solution.key.keyword) == (plain.replace("\r\n", saved_with), "garden")
+
+
 def test_miscopied_symbols():
     letters = list(bare(substitute(HARBOUR, MIXED)))
     letters[20::70] = "1q2m3j4z5t"[: len(letters[20::70])]

@@ -16,7 +16,10 @@ _FORMS = {"variant": "variant ", "beaufort": "Beaufort "}
 def describe(key: "Key") -> str:
     size = len(key.alphabet)
     notes = [f"on the alphabet {key.alphabet}"] * (key.alphabet != LATIN and not (key.table or key.tables))
-    notes += ["stepping on every character"] * (key.steps == "characters") + ["anew on each page"] * key.restart
+    notes += ["stepping on every character"] * (key.steps != "letters") + ["twice at a line end"] * (
+        key.steps == "crlf"
+    )
+    notes += ["anew on each page"] * key.restart
     if key.cipher in ("shift", "affine"):
         multiplier, shift = key.multiplier % size, key.shift % size
         if multiplier == 1:

@@ -10,5 +10,5 @@ FORMS = {
     "autokey": ("standard", "variant", "beaufort"),
     "quagmire": ("III", "I", "II", "IV"),
 }  # the first is the default
-STEPS = ("letters", "characters")  # what moves a periodic key on
+STEPS = ("letters", "characters", "crlf")  # what moves a periodic key on; `crlf` counts a line end as two characters
 MAX_PERIOD = 60  # that `solve` tries

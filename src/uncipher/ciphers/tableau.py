@@ -53,7 +53,12 @@ def key_places(ciphertext: Ciphertext, steps: str, restart: bool) -> Ints:
         return np.arange(len(slots))
     starts = ciphertext.page_starts()[: None if restart else 1]
     start = starts[np.searchsorted(starts, slots, "right") - 1]
-    return slots - start if steps == "characters" else np.arange(len(slots)) - np.searchsorted(slots, start)
+    if steps == "letters":
+        return np.arange(len(slots)) - np.searchsorted(slots, start)
+    if steps == "crlf":
+        line_ends = np.cumsum((ciphertext.pieces == "\n") | (ciphertext.pieces == "\r\n"))
+        return slots - start + line_ends[slots] - line_ends[start]
+    return slots - start
 
 
 def autokey_data(letters: Ints, places: Ints, period: int, form: str, size: int) -> Ints:

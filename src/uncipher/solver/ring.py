@@ -59,6 +59,8 @@ class Ring:
         restarts = [False, True] if len(self.job.ciphertext.page_starts()) > 1 else [False]
         slots = self.job.ciphertext.slots
         steps = ["letters", "characters"] if slots[-1] - slots[0] >= len(slots) else ["letters"]
+        inside = self.job.ciphertext.pieces[slots[0] : slots[:LONGEST][-1]]
+        steps += ["crlf"] * bool(((inside == "\n") | (inside == "\r\n")).any())
         return [(step, restart) for step in steps for restart in restarts]
 
     def column(self, scheme: Scheme) -> Ints:
