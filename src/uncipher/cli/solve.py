@@ -121,6 +121,7 @@ def solve(
 
 
 def _show(solution: "Solution", segment: bool, all_readings: bool) -> None:
+    from uncipher.solver.solution import DOUBTFUL
     from uncipher.text.languages import language_name
 
     if segment or not (solution.doubtful and sys.stdout.isatty()):
@@ -136,7 +137,7 @@ def _show(solution: "Solution", segment: bool, all_readings: bool) -> None:
     if solution.verdict != "unsolved":
         if not segment and len(solution.plaintext) < _LONG and solution.segmented.split() != solution.plaintext.split():
             note(f"words: {_shortened(solution.segmented)}")
-        if doubts := [name for name, confidence in solution.confidence.items() if confidence < 0.9]:
+        if doubts := [name for name, confidence in solution.confidence.items() if confidence < DOUBTFUL]:
             what = "places of the key" if solution.key.keyword else "symbols"
             note(
                 f"doubtful {what}: {_shortened(' '.join(doubts))}"

@@ -1,4 +1,4 @@
-"""Names for array types. Kernels are compiled for one width each, so callers keep to the stated dtype."""
+"""Names for array types, and hashing. Kernels are compiled for one width each, so callers keep to the stated dtype."""
 
 from typing import Any, TypeAlias
 
@@ -9,3 +9,8 @@ Array: TypeAlias = NDArray[Any]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
+
+
+def row_hashes(rows: Ints) -> Ints:
+    """A 64-bit hash of each row of a uint64 matrix."""
+    return rows @ np.cumprod(np.full(rows.shape[1], 0x9E3779B97F4A7C15, np.uint64))

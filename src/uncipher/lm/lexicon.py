@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uncipher.core.arrays import Array, Floats, Ints
+from uncipher.core.arrays import Array, Floats, Ints, row_hashes
 from uncipher.lm import trie
 from uncipher.lm.model import Model
 from uncipher.lm.ngrams import FIRST_TOKEN, UNKNOWN
@@ -83,4 +83,4 @@ def _by_length(model: Model) -> tuple[list[Ints], list[Ints]]:
 def _pattern(rows: Ints) -> Ints:
     """A hash of where each letter of a row first occurs in it."""
     first = (rows[:, :, None] == rows[:, None, :]).argmax(2).astype(np.uint64) + 1
-    return first @ np.cumprod(np.full(rows.shape[1], 0x9E3779B97F4A7C15, np.uint64))
+    return row_hashes(first)

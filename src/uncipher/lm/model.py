@@ -40,6 +40,7 @@ class Model:
         # A user's file is held, so that one written over it later can't mix with it.
         self._held, self._bytes = None if self.bundled else data, len(data)
         self.lang, self.credit, self.units = header.lang, header.credit, header.units
+        self.accented = self.bundled and self.name != self.lang  # the second model of a language
         self.alphabet = Alphabet(header.alphabet, header.spell)
         self.apostrophes = header.apostrophes
         self.digest = hashlib.sha256(data).hexdigest()[:16]

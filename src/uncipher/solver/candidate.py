@@ -52,7 +52,6 @@ class Candidate:
     unit: str
     evidence: float
     cost: float  # nats a letter of the plaintext
-    letters: int  # that were scored
     key_cost: float
     sample: str  # the start of the plaintext, in bare letters
     key: Callable[[], Key]

@@ -28,7 +28,7 @@ def encoding_hint(text: str) -> str | None:
 
 
 def statistics_hint(ciphertext: Ciphertext, models: list[Model]) -> str:
-    counts = np.bincount(ciphertext.codes[ciphertext.codes >= 0], minlength=len(ciphertext.symbols))
+    counts = ciphertext.counts
     length, symbols = int(counts.sum()), len(counts)
     if length < _SHORT or length < 2 * symbols:
         return f"{length} symbols, {symbols} of them distinct, are too few to settle a key; a crib would help"
@@ -41,7 +41,7 @@ def statistics_hint(ciphertext: Ciphertext, models: list[Model]) -> str:
                 < own_cost + 0.13 * length
             ):
                 return "the letters have their plain frequencies, so this is likely a transposition"
-    coincidence = float(counts @ (counts - 1) / (length * (length - 1)))
+    coincidence = ciphertext.coincidence
     if symbols > max(len(model.alphabet) for model in models):
         return "with this many symbols, a longer time limit or a crib may help; or it is also transposed"
     index = f"the index of coincidence, {coincidence:.3f},"

@@ -80,16 +80,8 @@ class Attempt:
     candidates: list[Candidate] = field(default_factory=list)
 
     @property
-    def accented(self) -> bool:
-        return _is_accented(self.model)
-
-    @property
     def evidence(self) -> float:
         return self.candidates[0].evidence if self.candidates else -np.inf
-
-
-def _is_accented(model: Model) -> bool:
-    return model.bundled and model.name != model.lang
 
 
 def attempts(base: Job, foreign: bool, likely: list[Ciphertext]) -> list[Attempt]:
@@ -101,7 +93,7 @@ def attempts(base: Job, foreign: bool, likely: list[Ciphertext]) -> list[Attempt
     for family, job, start, handicap in _families(replace(base, rough=foreign)):
         handicap *= FAMILIES[family].handicap * (FAMILIES[family].foreign if foreign else 1)
         handicap *= UNLIKELY_READING if unlikely else 1
-        handicap *= ACCENTED if _is_accented(base.model) and family not in ("simple", *_RING_FAMILIES) else 1
+        handicap *= ACCENTED if base.model.accented and family not in ("simple", *_RING_FAMILIES) else 1
         begin = partial(_begin, job, start, family)
         found.append(Attempt(family, base.ciphertext, base.model, foreign, unlikely, handicap, prior_cost, begin))
     return found
@@ -174,9 +166,7 @@ def _table_leads(base: Job, handicap: float) -> Iterator[_Lead]:
 
 def _unevenness(reading: Ciphertext) -> float:
     """The index of coincidence, as a multiple of that of 26 random letters; nought if the text is too short to say."""
-    counts = np.bincount(reading.codes[reading.codes >= 0])
-    length = int(counts.sum())
-    return 26 * float(counts @ (counts - 1)) / (length * (length - 1)) if length >= 80 else 0.0
+    return 26 * reading.coincidence if reading.counts.sum() >= 80 else 0.0
 
 
 def _on_ring(start: Callable[[Ring], Search], alphabet: str, job: Job) -> Search:

@@ -116,7 +116,6 @@ class Ring:
                 unit=job.unit,
                 evidence=float(self._scale * self._chance - totals[i] - FAMILY_COST[scheme.cipher]),
                 cost=float(costs[i] / len(self._text)),
-                letters=len(self._text),
                 key_cost=float(key_costs[i]),
                 sample=job.model.alphabet.decode(plain[i, :SAMPLE]),
                 key=partial(make, keys[i]),

@@ -125,4 +125,4 @@ def _is_owed(attempt: Attempt, leader: Attempt) -> bool:
         return attempt.model is leader.model and breaks_in_doubt
     if attempt.model.lang == leader.model.lang:
         return True
-    return (not at_home or not is_fluent(best)) and (attempt.family == "simple" or not attempt.accented)
+    return (not at_home or not is_fluent(best)) and (attempt.family == "simple" or not attempt.model.accented)

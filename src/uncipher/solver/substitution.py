@@ -128,7 +128,6 @@ class Substitution:
             unit=job.unit,
             evidence=float(self.scale * (self._chance - cost) - key_cost - FAMILY_COST[cipher]),
             cost=float(text_cost / max(len(plain), 1)),
-            letters=len(plain),
             key_cost=float(key_cost),
             sample=job.model.alphabet.decode(plain[: 2 * SAMPLE]).replace(" ", "")[:SAMPLE],
             key=partial(self._key, cipher, spelled),

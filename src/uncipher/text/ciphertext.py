@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uncipher.core.arrays import Array, Bools, Ints
+from uncipher.core.arrays import Array, Bools, Ints, row_hashes
 from uncipher.text.alphabet import capital
 
 # What parts a symbol from the one before. Where there are several, the greatest counts.
@@ -54,13 +54,24 @@ class Ciphertext:
         return starts
 
     @cached_property
+    def counts(self) -> Ints:
+        """Of each symbol."""
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.symbols))
+
+    @property
+    def coincidence(self) -> float:
+        """The index of coincidence: the chance that two occurrences are of one symbol."""
+        length = int(self.counts.sum())
+        return float(self.counts @ (self.counts - 1) / (length * (length - 1)))
+
+    @cached_property
     def novelty(self) -> float:
         """The share of the text that doesn't repeat an earlier passage; 1 unless much of it does."""
         share = 1.0
         for codes in (self.codes[:3000], self.codes):  # the whole only if the start is repetitive
             if len(codes) > _PASSAGE:
                 windows = np.lib.stride_tricks.sliding_window_view(codes.astype(np.uint64), _PASSAGE)
-                hashes = windows @ np.cumprod(np.full(_PASSAGE, 0x9E3779B97F4A7C15, np.uint64))
+                hashes = row_hashes(windows)
                 repeated = np.ones(len(hashes), np.float32)
                 repeated[np.unique(hashes, return_index=True)[1]] = 0
                 share = float((np.convolve(repeated, np.ones(_PASSAGE, np.float32)) == 0).mean())
