@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 DATA ?= ../shared
 CORPORA ?= $(DATA)/corpora/train
 
-.PHONY: demo test bench models
+.PHONY: demo test bench models judge
 
 demo: $(VENV)/.installed
 	$(BIN)/uncipher solve examples/cryptogram.txt
@@ -18,6 +18,10 @@ test: $(VENV)/.dev-installed
 
 bench: $(VENV)/.dev-installed
 	$(BIN)/python -m benchmarks --data $(DATA)
+
+# The weights of the network that weighs word codes' candidates: about ten minutes.
+judge: $(VENV)/.installed
+	$(BIN)/python -m benchmarks.train_judge --data $(DATA)
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -1,17 +1,25 @@
 """Print the project's figures, with any other solvers beside ours."""
 
 import argparse
+import re
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 import uncipher
-from benchmarks import choosing, process
+from benchmarks import choosing, process, words
 from benchmarks.solvers import Ours, Outcome, Peer
 from benchmarks.tasks import TASKS, Row, Setup
 from uncipher.text.alphabet import LATIN
 
-REPORTS = {"choosing": choosing.report, "process": process.report, "scale": process.scale, "train": process.train}
+REPORTS = {
+    "choosing": choosing.report,
+    "process": process.report,
+    "scale": process.scale,
+    "train": process.train,
+    "words": words.report,
+}
 
 
 def main() -> None:
@@ -20,7 +28,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path("../shared"), help="the folder with corpora/ and ciphers/")
     parser.add_argument("--tune", action="store_true", help="take passages from dev/en.txt, not dev/en-history.txt")
     parser.add_argument("--share", type=float, default=1.0, help="run this share of each task's cases")
-    parser.add_argument("--only", default="", metavar="TEXT", help="run only the rows whose label has this")
+    parser.add_argument("--only", default="", metavar="REGEX", help="run only the rows whose label matches")
     parser.add_argument(
         "--peer",
         action="append",
@@ -35,19 +43,22 @@ def main() -> None:
     if not (options.data / "corpora" / "dev").is_dir():
         parser.error(f"{options.data} has no corpora/dev; name the data folder with --data")
     english = options.data / "corpora" / "dev" / ("en.txt" if options.tune else "en-history.txt")
-    setup = Setup(options.data, english, options.share)
+    setup = Setup(options.data, english, options.share, options.only)
     peers = [Peer(written, options.peer_seconds) for written in options.peer]
     names = options.tasks or [*TASKS, *REPORTS]
     if set(names) & set(TASKS):
         print("| task | target | solver | result | median | slowest | wrongly `solved` |\n" + "|---" * 7 + "|")
     if set(names) & {*TASKS, "choosing", "scale"}:
         _warm_up()
-    for row in (row for name in names if name in TASKS for row in TASKS[name](setup) if options.only in row.label):
+    for row in (
+        row for name in names if name in TASKS for row in TASKS[name](setup) if re.search(options.only, row.label)
+    ):
         for solver in [Ours(), *peers * row.peers]:
             _run(row, solver)
     for name in names:
         if name in REPORTS:
-            print("\n" + "\n".join(REPORTS[name](setup)), flush=True)
+            for line in chain([""], REPORTS[name](setup)):
+                print(line, flush=True)
 
 
 def _warm_up() -> None:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import uncipher
@@ -19,16 +19,23 @@ _HEAD = "| command | target | seconds | peak MB |\n|---|---|---|---|"
 _MEASURE = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
-def _row(label: str, target: str, *arguments: object, runs: int = 1, **environment: str) -> str:
+def measured(arguments: Iterable[object], **environment: str) -> tuple[float, float, str]:
+    """Run the command. Returns its seconds, its peak bytes and its notes."""
     command = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "uncipher", *map(str, arguments)]
-    lines = [subprocess.check_output(command, env=os.environ | environment).split() for _ in range(runs)]
-    seconds, peak = (statistics.median(map(float, column)) for column in zip(*lines, strict=True))
-    return f"| {label} | {target} | {seconds:.2f} | {peak * (1 if sys.platform == 'darwin' else 1024) / 1e6:,.0f} |"
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=True)
+    seconds, peak = map(float, done.stdout.split())
+    return seconds, peak * (1 if sys.platform == "darwin" else 1024), done.stderr
+
+
+def _row(label: str, target: str, *arguments: object, runs: int = 1, **environment: str) -> str:
+    figures = [measured(arguments, **environment)[:2] for _ in range(runs)]
+    seconds, peak = map(statistics.median, zip(*figures, strict=True))
+    return f"| {label} | {target} | {seconds:.2f} | {peak / 1e6:,.0f} |"
 
 
 def report(setup: Setup) -> Iterator[str]:

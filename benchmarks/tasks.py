@@ -18,6 +18,7 @@ class Setup:
     data: Path
     english: Path  # the text that passages are taken from
     share: float  # of each task's cases
+    only: str = ""  # what a row's label must have
 
     def count(self, whole: int) -> int:
         return max(1, round(whole * self.share))

@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from uncipher.solver.api import solve as solve
     from uncipher.solver.solution import Solution as Solution
     from uncipher.text.decode import read_text as read_text
+    from uncipher.words.api import solve_words as solve_words
+    from uncipher.words.solution import WordSolution as WordSolution
 
 _NAMES = {
     "ciphers.apply": ("apply",),
@@ -47,6 +49,8 @@ _NAMES = {
     "solver.api": ("solve",),
     "solver.solution": ("Solution",),
     "text.decode": ("read_text",),
+    "words.api": ("solve_words",),
+    "words.solution": ("WordSolution",),
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 

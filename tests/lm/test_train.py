@@ -38,7 +38,7 @@ def test_the_file_fills_but_never_passes_its_size(corpus, tmp_path, size):
 
 def test_orders_and_units(corpus, tmp_path):
     units = train_model(corpus, tmp_path / "m", order=8, word_order=5).info()["units"]
-    assert {name: unit["order"] for name, unit in units.items()} == {"letters": 8, "spaced": 8, "words": 5}
+    assert {name: unit["order"] for name, unit in units.items()} == {"letters": 8, "spaced": 8, "words": 5, "tokens": 3}
     assert train_model(corpus, tmp_path / "m", unit="words", order=2).info()["units"]["words"]["order"] == 2
 
 

@@ -1,5 +1,6 @@
 """Deciphering with a known key."""
 
+import io
 from functools import partial
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from uncipher.core.arrays import Ints
 from uncipher.core.errors import InputError
 from uncipher.core.files import PathLike
 from uncipher.text.ciphertext import CLEAR, Ciphertext
+from uncipher.text.decode import check_text
 from uncipher.text.reading import Source, without_strays
 
 UNKNOWN = "_"  # for a symbol that the key lacks
@@ -24,8 +26,10 @@ class Plain(NamedTuple):
 
 
 def apply(key: "PathLike | Key", text: str) -> str:
-    """Decipher `text` with a key or a key file. A symbol that the key lacks comes out as `_`."""
+    """Decipher `text` with a key or a key file. A symbol that the key lacks comes out as `_`, a group as `<?>`."""
     key = load_key(key)
+    if key.unit == "words":
+        return _apply_to_words(key, check_text(text))
     tabled = {symbol for table in key.tables or [key.table] for symbol in table}
     known = tabled or set(key.alphabet)
     letters = "".join(symbol for symbol in known if len(symbol) == 1 and key.symbols == "letters")
@@ -34,6 +38,13 @@ def apply(key: "PathLike | Key", text: str) -> str:
     if not known & {_name(key, symbol) for symbol in ciphertext.symbols}:
         raise InputError(f"the key has none of the text's symbols; its own are {' '.join(sorted(known)[:30])}")
     return "".join(ciphertext.written(*decipher(key, ciphertext)))
+
+
+def _apply_to_words(key: Key, text: str) -> str:
+    from uncipher.ciphers.word_key import decipher_words
+    from uncipher.lm.stream import read_tokens
+
+    return "".join(decipher_words(key, read_tokens(io.StringIO(text, None), "the input", key.symbols, code=True)))
 
 
 def _plainness(lang: str, line: str) -> float:

@@ -14,6 +14,9 @@ _FORMS = {"variant": "variant ", "beaufort": "Beaufort "}
 
 
 def describe(key: "Key") -> str:
+    if key.unit == "words":
+        period = f", period {len(key.tables)}" + ", anew on each line" * key.restart if key.tables else ""
+        return f"{key.cipher} word code{period}, {sum(map(len, key.tables or [key.table])):,} entries"
     size = len(key.alphabet)
     notes = [f"on the alphabet {key.alphabet}"] * (key.alphabet != LATIN and not (key.table or key.tables))
     notes += ["stepping on every character"] * (key.steps != "letters") + ["twice at a line end"] * (

@@ -8,12 +8,14 @@ from typing import Any
 
 import tomli_w
 
-from uncipher.ciphers.names import CIPHERS, FORMS, STEPS, TABLE_CIPHERS
+from uncipher.ciphers.names import CIPHERS, FORMS, STEPS, TABLE_CIPHERS, WORD_CIPHERS
+from uncipher.ciphers.word_rows import word_key_fields, word_key_text
 from uncipher.core.errors import InputError, check_choice
 from uncipher.core.files import PathLike, replacing
 from uncipher.text.alphabet import LATIN, Alphabet, lowered
 from uncipher.text.decode import read_text
 from uncipher.text.reading import FORMATS
+from uncipher.text.splitting import SPLITS
 
 VERSION = 1
 _PERIODIC = ("steps", "restart")
@@ -50,14 +52,23 @@ class Key:
     restart: bool = False  # the key starts again on each page
     symbols: str = "letters"  # the format of the ciphertext
     lang: str = "en"
+    unit: str = "letters"  # or words, for a word code
+    # What a word code's entries rest on. Under a periodic key an entry's name is PLACE:GROUP, from 1.
+    counts: dict[str, int] = field(default_factory=dict, compare=False)
+    confidence: dict[str, float] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            wanted = {"table": dict, "tables": list}.get(name) or type(getattr(Key, name, ""))
+            wanted = {"table": dict, "tables": list, "counts": dict, "confidence": dict}.get(name) or type(
+                getattr(Key, name, "")
+            )
             if type(value) is not wanted:
                 raise InputError(f"the key's {name} must be of type {wanted.__name__}; got {value!r}")
-        check_choice("the key's cipher", self.cipher, CIPHERS)
-        check_choice("the key's symbols", self.symbols, FORMATS)
+        check_choice("the key's unit", self.unit, ("letters", "words"))
+        if self.unit == "words" and self.symbols == Key.symbols:
+            vars(self)["symbols"] = SPLITS[0]
+        check_choice("the key's cipher", self.cipher, WORD_CIPHERS if self.unit == "words" else CIPHERS)
+        check_choice("the key's symbols", self.symbols, SPLITS if self.unit == "words" else FORMATS)
         check_choice("the key's steps", self.steps, STEPS)
         tidy: dict[str, Any] = {
             "table": self._checked(self.table),
@@ -77,7 +88,10 @@ class Key:
         tidy: dict[str, str] = {}
         for symbol, letters in table.items():
             name = lowered(symbol) if self.symbols == "letters" else unicodedata.normalize("NFC", symbol)
-            if tidy.setdefault(name, lowered(letters)) != lowered(letters):
+            meaning = letters if self.unit == "words" else lowered(letters)
+            if self.unit == "words" and (not letters or " " in letters or "\n" in letters):
+                raise InputError(f"the key must give the group {symbol!r} one word, with no space; got {letters!r}")
+            if tidy.setdefault(name, meaning) != meaning:
                 raise InputError(f"the key gives the symbol {symbol!r} two meanings")
         return tidy
 
@@ -102,15 +116,17 @@ class Key:
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that this family uses, as the key file and `--json` have them."""
-        names = ("cipher", "lang", "symbols", *_USED[self.cipher])
-        return {name: getattr(self, name) for name in names if getattr(self, name) != ""}
+        return {name: getattr(self, name) for name in _fields(self.cipher, self.unit) if getattr(self, name) != ""}
 
     def save(self, path: PathLike) -> None:
-        text = tomli_w.dumps({"uncipher_key": VERSION, **self.to_dict()})
+        fields = {"uncipher_key": VERSION, **self.to_dict()}
+        text = word_key_text(fields) if self.unit == "words" else tomli_w.dumps(fields)
         with replacing(path) as temporary:
             temporary.write_text(text, encoding="utf-8", errors="replace")
 
     def __repr__(self) -> str:
+        if self.unit == "words":
+            return f"<Key: {self}>"
         return f"Key({', '.join(f'{name}={value!r}' for name, value in self.to_dict().items())})"
 
     def __str__(self) -> str:
@@ -118,6 +134,12 @@ class Key:
         from uncipher.ciphers.describe import describe
 
         return describe(self)
+
+
+def _fields(cipher: str, unit: object) -> tuple[str, ...]:
+    if unit == "words":
+        return "cipher", "unit", "symbols", *(name for name in _USED[cipher] if name != "steps"), "counts", "confidence"
+    return "cipher", "lang", "symbols", *_USED[cipher]
 
 
 def load_key(source: "PathLike | Key") -> Key:
@@ -136,7 +158,7 @@ def load_key(source: "PathLike | Key") -> Key:
     try:
         check_choice("the key's cipher", data["cipher"], CIPHERS)
         for name in data:
-            check_choice("a field", name, ("cipher", "lang", "symbols", *_USED[data["cipher"]]))
-        return Key(**data)
+            check_choice("a field", name, _fields(data["cipher"], data.get("unit")))
+        return Key(**(word_key_fields(data) if "unit" in data else data))
     except InputError as error:
         raise InputError(f"{source}: {error}") from error

@@ -4,6 +4,7 @@ TABLE_CIPHERS = ("simple", "homophonic")  # a table from symbols to letters
 FIXED_CIPHERS = ("shift", "affine")  # arithmetic on the alphabet, the same at every place
 KEYWORD_CIPHERS = ("vigenere", "beaufort", "porta", "autokey")  # a keyword chooses the alphabet at each place
 CIPHERS = (*FIXED_CIPHERS, *TABLE_CIPHERS, *KEYWORD_CIPHERS, "quagmire", "periodic")
+WORD_CIPHERS = (*TABLE_CIPHERS, "periodic")
 
 FORMS = {
     "vigenere": ("standard", "variant"),

@@ -54,8 +54,9 @@ def harmless(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]", "\ufffd", text)
 
 
-def result(text: str) -> None:
-    print(harmless(text) if sys.stdout.isatty() else text, end="" if text.endswith("\n") else "\n", flush=True)
+def result(text: str, whole: bool = True) -> None:
+    """A whole result ends its line."""
+    print(harmless(text) if sys.stdout.isatty() else text, end="\n" * (whole and not text.endswith("\n")), flush=True)
 
 
 def note(text: str) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from uncipher.cli import keys, model, solve
+from uncipher.cli import keys, model, solve, words
 from uncipher.cli.console import BAD_INPUT, complain, open_streams
 from uncipher.core.errors import InputError
 from uncipher.core.version import VERSION
@@ -19,6 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(solve.solve)
+app.command()(words.words)
 app.command()(keys.encipher)
 app.command()(keys.apply)
 app.command()(keys.score)

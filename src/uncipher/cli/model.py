@@ -15,7 +15,7 @@ app = typer.Typer(help="Train, inspect and convert language models.", rich_marku
 
 Output = Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
 ModelName = Annotated[str, typer.Argument(metavar="MODEL", help="A model file, or a name from `model list`.")]
-Unit = Annotated[str | None, typer.Option(metavar="NAME", help="Only this unit: letters, spaced or words.")]
+Unit = Annotated[str | None, typer.Option(metavar="NAME", help="Only this unit: letters, spaced, words or tokens.")]
 Lang = Annotated[str, typer.Option(metavar="CODE", help="The language.")]
 Credit = Annotated[str, typer.Option(metavar="TEXT", help="Sources and licence, kept in the model.")]
 

@@ -31,7 +31,7 @@ def solve(
     cipher: Annotated[str, _option("NAME", f"auto, {', '.join(CIPHERS)}.")] = "auto",
     lang: Annotated[str, _option("CODE", "The plaintext's language; see `model list`.")] = "auto",
     model: Annotated[str | None, _option("FILE", "A model of your own.")] = None,
-    method: Annotated[str, _option("NAME", "auto, beam or anneal.")] = "auto",
+    method: Annotated[str, _option("NAME", "auto, beam, anneal, em or bayes.")] = "auto",
     crib: Annotated[
         list[str] | None, _option("CRIB", "Q=R, QWBYQ=RACER, a phrase, or phrase@21. Repeatable.", "--crib")
     ] = None,

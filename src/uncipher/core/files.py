@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
@@ -36,6 +36,20 @@ def check_output(path: PathLike, *inputs: PathLike) -> None:
             raise InputError(f"can't write {path}: permission denied")
         if target.is_file() and any(Path(other).exists() and target.samefile(other) for other in inputs):
             raise InputError(f"won't write {path}: it is also an input")
+
+
+def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
+    """The same for several, which must also differ. An input that is a folder stands for all that it holds."""
+    given = [Path(path) for path in inputs if path is not None]
+    seen: set[Path] = set()
+    for path in (path for path in outputs if path is not None):
+        check_output(path, *given)
+        target = Path(path).resolve()
+        if target in seen and not target.is_char_device():
+            raise InputError(f"won't write {path} twice: give each output a file of its own")
+        if any(folder.resolve() in target.parents for folder in given):
+            raise InputError(f"won't write {path}: all of its folder is read as input")
+        seen.add(target)
 
 
 @contextmanager

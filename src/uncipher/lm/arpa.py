@@ -2,6 +2,8 @@
 
 import math
 import re
+import tempfile
+import zipfile
 from array import array
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -16,7 +18,7 @@ from uncipher.core.errors import InputError, check_choice
 from uncipher.core.files import PathLike, check_output, replacing
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.lm import trie
-from uncipher.lm.model import Model, load_model
+from uncipher.lm.model import Model, bundled_names, load_model
 from uncipher.lm.ngrams import END, RESERVED, Ngrams
 from uncipher.lm.store import Header, pack_unit, write_model
 from uncipher.lm.units import SPACE_TOKEN, UNITS, letter_count
@@ -62,6 +64,18 @@ def import_arpa(
     packed = pack_unit(model, vocabulary, 0, _STEP, letter_count(alphabet, unit))
     write_model(output, Header(lang, alphabet.letters, credit), {unit: packed})
     return load_model(Path(output))
+
+
+def load_model_or_arpa(
+    source: "PathLike | Model", unit: str, encoding: str | None = None, progress: ProgressCallback = quiet
+) -> Model:
+    """Open a model, or else import an ARPA file as that unit for this run alone."""
+    if isinstance(source, Model) or source in bundled_names() or zipfile.is_zipfile(source):
+        return load_model(source)
+    with tempfile.TemporaryDirectory() as folder:
+        model = import_arpa(source, Path(folder) / "model", unit=unit, encoding=encoding, progress=progress)
+    model.name = str(source)
+    return model
 
 
 def _parse(lines: Iterable[str], name: PathLike, progress: ProgressCallback) -> tuple[list[str], list[_Section]]:
@@ -129,8 +143,8 @@ def _arrange(tokens: list[str], unit: str | None, space: str | None) -> tuple[st
     ordinary = [token for token in tokens if token not in RESERVED]
     if space is not None and space not in ordinary:
         raise InputError(f"the file has no token {space!r} to stand for the space")
-    if unit == "words" or (unit is None and 2 * sum(len(token) > 1 for token in ordinary) > len(ordinary)):
-        return "words", Alphabet.discover([" ".join(ordinary)]), [*RESERVED, *ordinary]
+    if unit in ("words", "tokens") or (unit is None and 2 * sum(len(token) > 1 for token in ordinary) > len(ordinary)):
+        return unit or "words", Alphabet.discover([" ".join(ordinary)]), [*RESERVED, *ordinary]
     space = space or next((token for token in SPACE_TOKENS if token in ordinary), None)
     if unit == "spaced" and space is None:
         raise InputError("no token of the file looks like the space; name it with --space")

@@ -16,6 +16,7 @@ from uncipher.lm.trie import ROOT, levels, trimmed
 
 MAX_TOKENS = 2**32 - 1
 MAX_NGRAMS = 2**30
+SHARDS_IN_HAND = 6  # reading a corpus can feed no more
 
 
 class Counts(NamedTuple):

@@ -3,7 +3,7 @@
 import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -17,26 +17,26 @@ from uncipher.core.parallel import MAX_THREADS, ordered_map, usable_cores
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.lm import prune
 from uncipher.lm.apostrophes import learn_apostrophes
-from uncipher.lm.count import Counts, count_shard, merge, merge_all, unseen
+from uncipher.lm.count import SHARDS_IN_HAND, Counts, count_shard, merge, merge_all, unseen
 from uncipher.lm.model import Model, load_model
-from uncipher.lm.ngrams import FIRST_TOKEN
+from uncipher.lm.ngrams import END, FIRST_TOKEN, RESERVED, UNKNOWN
 from uncipher.lm.smooth import Discounts, estimate_discounts, smooth
 from uncipher.lm.store import Header, PackedUnit, pack_unit, write_model
+from uncipher.lm.stream import Stream, Text, read_tokens
 from uncipher.lm.trie import ROOT, suffix_links
-from uncipher.lm.units import UNITS, Tokenizer, letter_count
+from uncipher.lm.units import LETTER_UNITS, LONGEST_WORD, UNITS, Tokenizer, letter_count
 from uncipher.text.alphabet import Alphabet, lowered
 from uncipher.text.corpus import corpus_files, read_chunks
 from uncipher.text.languages import languages
 
-MAX_ORDER = {"letters": 8, "spaced": 8, "words": 5}
-DEFAULT_ORDER = {"letters": 7, "spaced": 7, "words": 3}
+MAX_ORDER = {"letters": 8, "spaced": 8, "words": 5, "tokens": 5}
+DEFAULT_ORDER = {"letters": 7, "spaced": 7, "words": 3, "tokens": 3}
 # How a size is shared out. Where a text has spaces the word model does most of the work.
-SHARE = {"letters": 0.3, "spaced": 0.15, "words": 0.55}
+SHARE = {"letters": 0.3, "spaced": 0.15, "words": 0.55, "tokens": 1.0}
 FINE_STEP = 2**-12  # nats
 COARSE_STEP = 0.125  # for a model of limited size, where more n-grams are worth more than precise ones
 _CLOSE_ENOUGH = 0.97  # of the size allowed
 _FILE_OVERHEAD = 1000  # bytes, besides the header
-_MAX_SHARDS_IN_HAND = 8  # reading the corpus can feed no more
 
 
 def train_model(
@@ -57,14 +57,15 @@ def train_model(
 ) -> Model:
     """Train a model on text files or folders of them, write it to `output`, and return it.
 
-    The model has all three units unless `unit` names one. `order` is for letters, and for words too if they
+    The model has all units unless `unit` names one; with a `size`, all but tokens.
+    `order` is for letters, and for words too if they
     are the only unit. `size` limits the file: bytes, or text such as "20MB". The letters are
     `alphabet`, or those of a `lang` that uncipher knows (with its `accents` or not), or those of the corpus.
     """
     files = corpus_files([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
     check_output(output, *files)
     check_whole("threads", threads, 1, MAX_THREADS)
-    orders = _orders(unit, order, word_order)
+    orders = _orders(unit, order, word_order, size is not None)
     limit = _parse_size(size)
     if accents and lang not in languages():
         raise InputError(f"--accents needs a --lang among {', '.join(languages())}; otherwise give an --alphabet")
@@ -82,24 +83,28 @@ def train_model(
     packed: dict[str, PackedUnit] = {}
     for name, top in orders.items():
         share = SHARE[name] / sum(SHARE[other] for other in orders if other not in packed)
-        chunks = _reported(read_chunks(files, encoding), name, progress)
-        trained = _train_unit(
-            chunks, letters, name, top, None if room is None else int(room * share), threads or usable_cores(), progress
+        count = partial(_count, files, encoding, letters, name, top, threads or usable_cores(), progress)
+        trained = _estimate(
+            count, letter_count(letters, name), None if room is None else int(room * share), name, progress
         )
         if trained:
             packed[name], room = trained, None if room is None else room - len(trained.data)
-        elif name != "words" or unit:  # a corpus without spaces may lack words
-            raise InputError(f"the corpus holds no {'words' if name == 'words' else 'letters of the alphabet'}")
+        elif name in LETTER_UNITS or unit:  # a corpus without spaces may lack words
+            raise InputError(f"the corpus holds no {'letters of the alphabet' if name in LETTER_UNITS else 'words'}")
     write_model(output, header, packed)
     return load_model(Path(output))
 
 
-def _orders(unit: str | None, order: int | None, word_order: int | None) -> dict[str, int]:
+def _orders(unit: str | None, order: int | None, word_order: int | None, limited: bool) -> dict[str, int]:
     if unit is not None:
         check_choice("the unit", unit, UNITS)
-    if unit == "words" and word_order is None:
+    if unit not in (None, *LETTER_UNITS) and word_order is None:
         word_order = order
-    asked = {name: word_order if name == "words" else order for name in UNITS if unit in (None, name)}
+    asked = {name: order if name in LETTER_UNITS else word_order for name in UNITS if unit in (None, name)}
+    if unit is None and word_order:
+        asked["tokens"] = min(word_order, DEFAULT_ORDER["tokens"])  # word codes use no more
+    if unit is None and limited:
+        del asked["tokens"]
     for name, top in asked.items():
         check_whole(f"the order for {name}", top, 1, MAX_ORDER[name])
     return {name: top or DEFAULT_ORDER[name] for name, top in asked.items()}
@@ -123,24 +128,42 @@ def _reported(chunks: Iterable[str], unit: str, progress: ProgressCallback) -> I
         yield chunk
 
 
-def _train_unit(
-    chunks: Iterable[str],
+def _count(
+    files: list[Path],
+    encoding: str | None,
     alphabet: Alphabet,
     unit: str,
     order: int,
-    room: int | None,
     threads: int,
     progress: ProgressCallback,
+) -> tuple[Counts, list[str]]:
+    with ThreadPoolExecutor(threads) as executor:
+        if unit == "tokens":
+            text = _storable(read_tokens(files, "the corpus", encoding=encoding, progress=progress))
+            return text.stream.count(order, executor), text.vocabulary
+        tokenizer = Tokenizer(alphabet, unit)
+        shards = filter(len, map(tokenizer, _reported(read_chunks(files, encoding), unit, progress)))
+        counts = merge_all(
+            ordered_map(executor, partial(count_shard, order=order), shards, min(threads + 1, SHARDS_IN_HAND))
+        )
+    return merge(counts, unseen(len(tokenizer.vocabulary))), tokenizer.vocabulary
+
+
+def _storable(text: Text) -> Text:
+    """A model's vocabulary has the reserved tokens once, and no run of text without breaks."""
+    reserved = dict(zip(RESERVED, (UNKNOWN, END, END), strict=True))
+    merged = np.array([reserved.get(word, i * (len(word) <= LONGEST_WORD)) for i, word in enumerate(text.vocabulary)])
+    return Text.named(Stream(merged[shard] for shard in text.stream), text.vocabulary, text.split)
+
+
+def _estimate(
+    count: Callable[[], tuple[Counts, list[str]]], letters: int, room: int | None, unit: str, progress: ProgressCallback
 ) -> PackedUnit | None:
     """None if the text has no tokens of this unit."""
-    tokenizer, letters = Tokenizer(alphabet, unit), letter_count(alphabet, unit)
-    shards, ahead = filter(len, map(tokenizer, chunks)), min(threads + 1, _MAX_SHARDS_IN_HAND)
-    with ThreadPoolExecutor(threads) as executor:
-        counts = merge_all(ordered_map(executor, partial(count_shard, order=order), shards, ahead))
-    vocabulary, tokens = tokenizer.vocabulary, int(counts.times[ROOT])
+    counts, vocabulary = count()
+    tokens = int(counts.times[ROOT])
     if not tokens or len(vocabulary) == FIRST_TOKEN:
         return None
-    counts = merge(counts, unseen(len(vocabulary)))
     progress(Progress(f"{unit}: smoothing {len(counts.token) - 1:,} n-grams"))
     suffix = suffix_links(counts.token, counts.first_child)
     discounts = estimate_discounts(counts, suffix)

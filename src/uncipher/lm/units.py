@@ -1,4 +1,4 @@
-"""The three kinds of token that a model file can hold n-grams of, and text as tokens of each kind."""
+"""The kinds of token that a model file can hold n-grams of, and text as tokens of each kind."""
 
 from collections import defaultdict
 
@@ -8,14 +8,15 @@ from uncipher.core.arrays import Ints
 from uncipher.lm.ngrams import END, FIRST_TOKEN, RESERVED, START
 from uncipher.text.alphabet import Alphabet
 
-UNITS = ("letters", "spaced", "words")  # letters run together; letters and the space; words
+LETTER_UNITS = ("letters", "spaced")  # letters run together; letters and the space
+UNITS = (*LETTER_UNITS, "words", "tokens")  # words of the alphabet's letters; all words, numbers and punctuation
 SPACE_TOKEN = "<space>"
 LONGEST_WORD = 40  # anything longer is text without breaks, and counts as <unk>
 
 
 def letter_count(alphabet: Alphabet, unit: str) -> int:
     """How many of a unit's tokens are letters, the space included."""
-    return 0 if unit == "words" else len(alphabet) + (unit == "spaced")
+    return len(alphabet) + (unit == "spaced") if unit in LETTER_UNITS else 0
 
 
 class Tokenizer:

@@ -16,6 +16,7 @@ from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.core.version import VERSION
 from uncipher.lm.glance import plainness
 from uncipher.lm.model import Model, bundled_names, load_model
+from uncipher.lm.units import LETTER_UNITS
 from uncipher.lm.unspace import with_letters
 from uncipher.solver import plan, schedule
 from uncipher.solver.candidate import Candidate
@@ -129,7 +130,7 @@ def _models(lang: str, model: PathLike | Model | None) -> tuple[list[Model], lis
         if not isinstance(model, str | os.PathLike | Model):
             raise InputError(f"the model must be a path or a Model, not {type(model).__name__}")
         own = load_model(model)
-        if own.units.keys() == {"words"}:
+        if not own.units.keys() & LETTER_UNITS:
             raise InputError(f"the model {own.name} has only words; to solve letters, train one without --unit")
         if lang != "auto" and own.lang not in (lang, "und"):
             raise InputError(f"the model {own.name} is for the language {own.lang}, not {lang}")

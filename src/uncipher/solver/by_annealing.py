@@ -23,7 +23,6 @@ from uncipher.solver.verdict import is_clean, is_convincing, is_promising
 
 # Many short runs solved as many tuning ciphers as a few long ones, and the easy ones sooner.
 FIRST_SWEEPS = 300  # times the square root of the run's number
-AGREEMENT = 0.85  # the share of the text on which two runs count as the same
 _FIRST_RUNS = 4  # in a round; each has half as many again
 _NOT_WORTH_POLISH = 1.9  # strain
 _ENOUGH_RUNS = 19
@@ -61,7 +60,7 @@ def _rounds(task: Substitution) -> Search:
             for key in keys:
                 runs.append(_Run(task.costs(key[None])[0], key))
                 best = min(runs, key=lambda run: run.cost)
-                if searching.spent or (_agree(task, key, best.key) and _agreeing(task, runs, best) in (2, 4)):
+                if searching.spent or (task.agree(key, best.key) and _agreeing(task, runs, best) in (2, 4)):
                     break
             ran_out = searching.spent
             searching.stop()
@@ -86,13 +85,8 @@ def _run(problem: Problem, table: Gaps, windows: Windows, seed: int, budget: Bud
     return anneal(problem, table, windows, _sweeps(number), np.random.default_rng([seed, number]), budget)
 
 
-def _agree(task: Substitution, a: Ints, b: Ints) -> bool:
-    free = task.uses * (task.problem.locks == FREE)
-    return bool(free @ (a == b) >= AGREEMENT * free.sum())
-
-
 def _agreeing(task: Substitution, runs: list[_Run], best: _Run) -> int:
-    return sum(_agree(task, run.key, best.key) for run in runs)
+    return sum(task.agree(run.key, best.key) for run in runs)
 
 
 def _finish(task: Substitution, key: Ints, table: Gaps, windows: Windows) -> list[Candidate]:

@@ -15,7 +15,10 @@ METHODS = {
     "auto": CIPHERS,
     "beam": (*TABLE_CIPHERS, *FIXED_CIPHERS, *KEYWORD_CIPHERS),
     "anneal": ("homophonic", "quagmire", "periodic"),
+    "em": TABLE_CIPHERS,
+    "bayes": TABLE_CIPHERS,
 }
+LEARNING = ("em", "bayes")
 MAX_BEAM = 10_000_000
 DEFAULT_TOP = 5
 _BEAM_OPTIONS = ("beam", "threshold", "homophones", "order", "extension", "scoring")
@@ -55,12 +58,12 @@ class Options:
         check_whole("top", self.top, 1, 10_000)
         check_whole("the beam", self.beam, 1, MAX_BEAM)
         check_whole("homophones", self.homophones, 1, MAX_SYMBOLS)
-        check_whole("the order", self.order, 1, 8)
+        check_whole("the order", self.order, *((2, 3) if self.method in LEARNING else (1, 8)))
         if not (isinstance(self.time_limit, Real) and self.time_limit > 0):
             raise InputError(f"the time limit must be a number of seconds above 0; got {self.time_limit!r}")
         if self.threshold is not None and not (isinstance(self.threshold, Real) and 0 <= self.threshold <= math.inf):
             raise InputError(f"the threshold must be a number of nats, 0 or more; got {self.threshold!r}")
-        if self.tuned_beam and (self.method == "anneal" or self.cipher not in ("auto", *TABLE_CIPHERS)):
+        if self.tuned_beam and (self.method not in ("auto", "beam") or self.cipher not in ("auto", *TABLE_CIPHERS)):
             raise InputError(f"{self.tuned_beam[0]} is an option of beam search for simple and homophonic ciphers")
         if self.cipher not in ("auto", *METHODS[self.method]):
             raise InputError(f"the method {self.method} is for {', '.join(METHODS[self.method])}; not {self.cipher}")
@@ -70,7 +73,8 @@ class Options:
     @property
     def tuned_beam(self) -> list[str]:
         """The options of beam search that were given. Any one of them chooses that method."""
-        return [name for name in _BEAM_OPTIONS if getattr(self, name) is not None]
+        given = [name for name in _BEAM_OPTIONS if getattr(self, name) is not None]
+        return [name for name in given if name != "order" or self.method not in LEARNING]
 
     @property
     def ciphers(self) -> tuple[str, ...]:

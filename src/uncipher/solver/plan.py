@@ -17,6 +17,7 @@ from uncipher.solver.by_keyword import by_keyword, by_trial
 from uncipher.solver.candidate import Candidate, Scheme, Search
 from uncipher.solver.cribs import resolve
 from uncipher.solver.job import Job
+from uncipher.solver.options import LEARNING
 from uncipher.solver.placing import placing
 from uncipher.solver.ring import Ring
 from uncipher.text.ciphertext import Ciphertext
@@ -144,13 +145,17 @@ def _mixed_leads(job: Job, alphabet: str, schemes: list[Scheme], period_evidence
 def _table_leads(base: Job, handicap: float) -> Iterator[_Lead]:
     options, reading, model = base.options, base.ciphertext, base.model
     job = replace(base, ciphertext=without_strays(reading, model.alphabet.letters))
-    homophonic = by_beam if options.method == "beam" or options.tuned_beam else by_annealing
+    simple, homophonic = by_beam, by_beam if options.method == "beam" or options.tuned_beam else by_annealing
+    if options.method in LEARNING:
+        from uncipher.solver.by_learning import by_learning  # SciPy is slow to import
+
+        simple = homophonic = by_learning
     space_is_symbol = reading.format == "characters"
     may_have_spaces = (
         "spaced" in model.units and not reading.word_breaks and (space_is_symbol or not options.tuned_beam)
     )
     for cipher, search, with_spaces in (
-        ("simple", by_beam, "simple with a space"),
+        ("simple", simple, "simple with a space"),
         ("homophonic", homophonic, "homophonic with spaces"),
     ):
         start = partial(search, cipher=cipher)
@@ -161,7 +166,7 @@ def _table_leads(base: Job, handicap: float) -> Iterator[_Lead]:
     # A few of the language's own accented letters may be symbols after all.
     strays = set(reading.symbols) - set(job.ciphertext.symbols)
     if "simple" in options.ciphers and model.lang in languages() and strays & set(languages()[model.lang].accents):
-        yield _Lead("simple", base, partial(by_beam, cipher="simple"), handicap)
+        yield _Lead("simple", base, partial(simple, cipher="simple"), handicap)
 
 
 def _unevenness(reading: Ciphertext) -> float:

@@ -20,6 +20,7 @@ from uncipher.solver.job import Job
 from uncipher.solver.layout import lay_out
 from uncipher.text.ciphertext import APOSTROPHE, CLEAR, LINE_END, SMUDGED
 
+AGREEMENT = 0.85  # the share of the text on which two keys count as the same
 _MOST_APOSTROPHES = 12
 
 
@@ -67,6 +68,10 @@ class Substitution:
             sharing += [crib] * (entry < self.count)
             if len(sharing) > most:
                 raise contradiction(sharing, f"{len(sharing)} symbols would be {letter!r}")
+
+    def agree(self, one: Ints, other: Ints) -> bool:
+        free = self.uses * (self.problem.locks == FREE)
+        return bool(free @ (one == other) >= AGREEMENT * free.sum())
 
     @cached_property
     def fluency(self) -> Fluency:

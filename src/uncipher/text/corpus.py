@@ -1,11 +1,13 @@
 """Large text files, compressed or not, read as a stream of chunks."""
 
+import codecs
+import io
 import lzma
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO, cast
 
 from xopen import xopen
 
@@ -35,19 +37,36 @@ def corpus_files(paths: Iterable[PathLike]) -> list[Path]:
 
 @contextmanager
 def open_text(path: PathLike, encoding: str | None = None) -> Iterator[TextIO]:
-    """Open a plain, gzip, bzip2, xz or zstd file. It is UTF-8 unless `encoding` says otherwise."""
+    """Open a plain, gzip, bzip2, xz or zstd file."""
     check_encoding(encoding)
-    with file_errors("read", path):
-        try:
-            with xopen(Path(path).absolute(), "rt", encoding=encoding or "utf-8-sig", threads=0) as file:
-                yield file
-        except UnicodeError as error:
-            raise InputError(f"{path} isn't {encoding or 'UTF-8'} text; name its encoding with --encoding") from error
-        except Exception as error:
-            # Each decompressor that xopen may choose has an exception class of its own.
-            if isinstance(error, EOFError | lzma.LZMAError | zlib.error) or _from_decompressor(error):
-                raise InputError(f"{path} is damaged or cut short: {error}") from error
-            raise
+    with (
+        file_errors("read", path),
+        decoding_errors(path, encoding),
+        xopen(Path(path).absolute(), "rb", threads=0) as file,
+        decoding(file, encoding) as text,
+    ):
+        yield text
+
+
+@contextmanager
+def decoding_errors(name: PathLike, encoding: str | None) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(f"{name} isn't {encoding or 'UTF-8'} text; name its encoding with --encoding") from error
+    except Exception as error:
+        # Each decompressor that xopen may choose has an exception class of its own.
+        if isinstance(error, EOFError | lzma.LZMAError | zlib.error) or _from_decompressor(error):
+            raise InputError(f"{name} is damaged or cut short: {error}") from error
+        raise
+
+
+def decoding(file: BinaryIO, encoding: str | None) -> TextIO:
+    """UTF-8, or UTF-16 where a byte-order mark says so, unless `encoding` says otherwise."""
+    check_encoding(encoding)
+    buffered = io.BufferedReader(cast(io.RawIOBase, file))
+    marked = buffered.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    return io.TextIOWrapper(buffered, encoding or ("utf-16" if marked else "utf-8-sig"))
 
 
 def _from_decompressor(error: Exception) -> bool:

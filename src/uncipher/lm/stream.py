@@ -1,0 +1,181 @@
+"""A text of any length as token numbers, the commonest first. It is read once and kept in a temporary file."""
+
+import hashlib
+import os
+import tempfile
+import weakref
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple, TextIO, TypeAlias
+
+import numpy as np
+
+from uncipher.core.arrays import Ints
+from uncipher.core.errors import InputError
+from uncipher.core.files import PathLike, file_errors
+from uncipher.core.parallel import ordered_map
+from uncipher.core.progress import Progress, ProgressCallback, quiet
+from uncipher.lm.count import SHARDS_IN_HAND, Counts, count_shard, merge, merge_all, unseen
+from uncipher.lm.ngrams import END, FIRST_TOKEN, RESERVED, START
+from uncipher.text.corpus import CHUNK, corpus_files, decoding_errors, open_text
+from uncipher.text.decode import check_is_text
+from uncipher.text.splitting import choose_split, split_piece
+
+Readable: TypeAlias = PathLike | TextIO
+
+MAX_TYPES = 10_000_000
+_LINE_END = "\0"  # no text holds it
+_SAMPLE = 20_000  # the first distinct pieces, by which the split is chosen
+
+
+class Stream:
+    """Shards of tokens, with END after each line. Token `t` was `original[t]` in the shards given."""
+
+    def __init__(self, shards: Iterable[Ints]) -> None:
+        self._file = tempfile.SpooledTemporaryFile(4 * CHUNK)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._sizes: list[int] = []
+        counts, digest = np.zeros(FIRST_TOKEN, np.int64), hashlib.sha256()
+        for shard in shards:
+            found = np.bincount(shard, minlength=len(counts))
+            found[: len(counts)] += counts
+            counts, data = found, shard.astype(np.int32).tobytes()
+            digest.update(data)
+            self._sizes.append(len(data))
+            with file_errors("write a temporary file in", tempfile.gettempdir()):
+                self._file.write(data)
+        used = FIRST_TOKEN + np.flatnonzero(counts[FIRST_TOKEN:])
+        self.original = np.append(np.arange(FIRST_TOKEN), used[np.argsort(-counts[used], kind="stable")])
+        self.counts, self.digest = counts[self.original], digest.hexdigest()
+        self.tokens = int(self.counts[FIRST_TOKEN:].sum())
+        self._rank = np.zeros(len(counts), np.int32)
+        self._rank[self.original] = np.arange(len(self.original))
+
+    def __iter__(self) -> Iterator[Ints]:
+        start = 0
+        for size in self._sizes:
+            self._file.seek(start)
+            yield self._rank[np.frombuffer(self._file.read(size), np.int32)]
+            start += size
+
+    def sentences(self, by_line: bool = True) -> Iterator[Ints]:
+        """The shards as they are counted: from START to END for each line that has a token, or else as a whole."""
+        for shard in self:
+            ends = shard == END
+            words = shard[~ends]
+            if len(words):
+                line = np.cumsum(ends)[~ends] * by_line
+                breaks = np.repeat(np.flatnonzero(np.diff(line)) + 1, 2)
+                inner = np.insert(words, breaks, np.resize([END, START], len(breaks)))
+                yield np.concatenate([[START], inner, [END]], dtype=np.int32)
+
+    def count(self, order: int, executor: Executor, by_line: bool = True) -> Counts:
+        shards = ordered_map(executor, partial(count_shard, order=order), self.sentences(by_line), SHARDS_IN_HAND)
+        return merge(merge_all(shards), unseen(len(self.counts)))
+
+
+class Text(NamedTuple):
+    stream: Stream
+    vocabulary: list[str]  # a text's own `<unk>` or `<s>` is a word like any other
+    split: str
+
+    @classmethod
+    def named(cls, stream: Stream, names: list[str], split: str) -> "Text":
+        """`names` are those of the tokens that the stream was made from."""
+        return cls(stream, [*RESERVED, *(names[i] for i in stream.original[FIRST_TOKEN:].tolist())], split)
+
+
+def read_tokens(
+    sources: Readable | Iterable[Readable],
+    name: str,
+    split: str = "auto",
+    code: bool = False,
+    encoding: str | None = None,
+    progress: ProgressCallback = quiet,
+) -> Text:
+    """Read files, folders or open text files. Plain text that is split into `words` is also lower-cased."""
+    numbers = _numbering()
+
+    def shards() -> Iterator[Ints]:
+        read = 0
+        for chunk in _chunks(sources, name, encoding):
+            pieces = chunk.replace("\n", f" {_LINE_END} ").split()
+            yield np.fromiter(map(numbers.__getitem__, pieces), np.int32, len(pieces))
+            read += len(chunk)
+            progress(Progress(f"reading {name}: {read / 1e6:,.0f} million characters"))
+            if len(numbers) > MAX_TYPES:
+                raise InputError(f"{name} has more than {MAX_TYPES:,} distinct tokens, which is the limit")
+
+    stream = Stream(shards())
+    pieces = list(numbers)
+    if split == "auto":
+        counts = stream.counts[np.argsort(stream.original)].tolist()
+        split = choose_split(islice(zip(pieces, counts, strict=True), FIRST_TOKEN, _SAMPLE), code)
+    text = split_text(Text.named(stream, pieces, "spaces"), split, lower=split != "spaces" and not code)
+    if not text.stream.tokens:
+        raise InputError(f"{name} is empty" if not stream.tokens else f"{name} has nothing but punctuation")
+    return text
+
+
+def _numbering() -> defaultdict[str, int]:
+    numbers = defaultdict(None, {" unknown": 0, " start": START, _LINE_END: END})
+    numbers.default_factory = numbers.__len__
+    return numbers
+
+
+def split_text(pieces: Text, split: str, lower: bool) -> Text:
+    """From a text that is split at its spaces."""
+    numbers, rows = _numbering(), [[token] for token in range(FIRST_TOKEN)]
+    for piece in pieces.vocabulary[FIRST_TOKEN:]:
+        rows.append([numbers[part] for part in split_piece(piece.lower() if lower else piece, split)])
+    flat, sizes = np.fromiter(chain.from_iterable(rows), np.int32), np.array(list(map(len, rows)))
+    ends = np.cumsum(sizes)
+
+    def expanded(shard: Ints) -> Ints:
+        lengths = sizes[shard]
+        return flat[np.repeat(ends[shard] - np.cumsum(lengths), lengths) + np.arange(lengths.sum())]
+
+    return Text.named(Stream(map(expanded, pieces.stream)), list(numbers), split)
+
+
+def _chunks(sources: Readable | Iterable[Readable], name: str, encoding: str | None) -> Iterator[str]:
+    """Cut at a line end where there is one, and else between tokens."""
+    held: list[str] = []
+    size = 0
+    for piece in _pieces(sources, name, encoding):
+        held.append(piece)
+        if (size := size + len(piece)) > CHUNK:
+            text = "".join(held)
+            cut = 1 + (text.rfind("\n") if "\n" in text else max(text.rfind(" "), text.rfind("\t")))
+            cut = cut if size - cut < 2 * CHUNK else size  # no token is so long
+            yield text[:cut]
+            held, size = [text[cut:]], size - cut
+    yield "".join(held)
+
+
+def _pieces(sources: Readable | Iterable[Readable], name: str, encoding: str | None) -> Iterator[str]:
+    one = isinstance(sources, str | os.PathLike) or hasattr(sources, "read")
+    for source in [sources] if one or not isinstance(sources, Iterable) else sources:
+        if isinstance(source, str | os.PathLike):
+            for path in corpus_files([source]) if os.path.isdir(source) else [Path(source)]:  # noqa: PTH112
+                with open_text(path, encoding) as file:
+                    yield from _whole_lines(file, str(path), encoding)
+        elif hasattr(source, "read") and isinstance(source.read(0), str):
+            yield from _whole_lines(source, name, encoding)  # type: ignore[arg-type]
+        else:
+            raise InputError(f"{name} must be a path or an open text file, not {type(source).__name__}")
+
+
+def _whole_lines(file: TextIO, name: str, encoding: str | None) -> Iterator[str]:
+    """A file in pieces, with a line end after its last line."""
+    last = "\n"
+    with decoding_errors(name, encoding):
+        while piece := file.read(CHUNK // 4):
+            check_is_text(piece, name)
+            last = piece[-1]
+            yield piece.replace("\ufeff", "")
+    yield "\n" * (last != "\n")

@@ -1,0 +1,224 @@
+"""Expectation maximisation of a substitution channel under a fixed language model: Ravi & Knight 2011, section 2.
+
+Forward-backward is exact if every state is kept. With large vocabularies it keeps the likeliest states at each
+place, and smooths the channel so that a pair which was dropped can come back (Nuhn & Ney 2014).
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from uncipher.core.arrays import Floats, Ints
+from uncipher.core.jit import inlined, kernel
+from uncipher.lm.chain import Chain
+from uncipher.search.problem import FREE
+
+PIECE = 2048  # symbols in one lattice
+DECODING_POWER = 3  # the paper decodes with the channel cubed
+_PIECES_A_SUM = 64
+
+
+class Pruning(NamedTuple):
+    width: int  # states at a place
+    threshold: float  # as a share of the likeliest; also the least expected count that is kept
+    smoothing: float  # the uniform channel's share
+
+
+EXACT = Pruning(2**31 - 1, 0.0, 0.0)
+
+
+class Channel(NamedTuple):
+    """The chance that a token is written as a symbol: its entry in the symbol's row, plus `floor` if that is open."""
+
+    first: Ints
+    token: Ints
+    chance: Floats
+    open: Floats  # of each symbol: 1, or nought if it is locked
+    floor: Floats  # of each token
+
+    def to_the(self, power: float) -> "Channel":
+        return self._replace(chance=self.chance**power, floor=self.floor**power)
+
+
+class Task(NamedTuple):
+    chain: Chain
+    pieces: list[Ints]  # of the text; each is read from the chain's start
+    locks: Ints
+    group: Ints  # a token's chances sum to one over the symbols of each group
+    allowed: Floats  # of each token: 1 if a free symbol may stand for it, else nought
+    pruning: Pruning
+
+
+class _Lattice(NamedTuple):
+    first: Ints  # of each place's entries; place 0 is the start
+    state: Ints
+    forward: Floats  # in the end, the posterior
+    emitted: Floats  # the channel's chance over the place's scale
+    value: Floats  # for each state, as is the next
+    touched: Ints
+    row: Floats  # for each token
+
+
+Mapper: TypeAlias = Callable[..., Iterator[tuple[Ints, Ints, Floats, float]]]
+
+
+def cut_up(text: Ints, boundary: int) -> list[Ints]:
+    """Pieces that end at a boundary wherever one is in reach."""
+    pieces: list[Ints] = []
+    start = 0
+    while start < len(text):
+        ends = np.flatnonzero(text[start : start + PIECE] == boundary)
+        stop = start + (ends[-1] + 1 if len(ends) and start + PIECE < len(text) else PIECE)
+        pieces.append(text[start:stop].astype(np.int32))
+        start = stop
+    return pieces
+
+
+def maximise(task: Task, counts: sparse.csr_array | None) -> Channel:
+    """The channel of the expected counts by symbol and token; with none, the uniform one."""
+    symbols, tokens = len(task.locks), len(task.allowed)
+    locked, smoothing = np.flatnonzero(task.locks != FREE), 1.0 if counts is None else task.pruning.smoothing
+    table = sparse.csr_array((np.full(len(locked), 1e-9), (locked, task.locks[locked])), (symbols, tokens))
+    table = table if counts is None else table + counts
+    slot = np.repeat(task.group.astype(np.int64), np.diff(table.indptr)) * tokens + table.indices
+    chance = table.data / np.bincount(slot, table.data)[slot]
+    floor = task.allowed * smoothing / np.bincount(task.group).max()
+    return Channel(
+        table.indptr.astype(np.int64), table.indices.astype(np.int32), chance, 1.0 * (task.locks == FREE), floor
+    )
+
+
+def expect(task: Task, channel: Channel, mapper: Mapper = map) -> tuple[sparse.csr_array, float]:
+    """The expected counts by symbol and token, and the log likelihood of the text."""
+    counts, likelihood = sparse.csr_array((len(task.locks), len(task.allowed))), 0.0
+    for start in range(0, len(task.pieces), _PIECES_A_SUM):
+        found: Iterable[tuple[Ints, Ints, Floats, float]]
+        found = mapper(partial(_expect_piece, task, channel), task.pieces[start : start + _PIECES_A_SUM])
+        symbols, tokens, times, likelihoods = zip(*found, strict=True)
+        cells = np.concatenate(symbols), np.concatenate(tokens)
+        counts += sparse.csr_array((np.concatenate(times), cells), counts.shape)
+        likelihood += sum(likelihoods)
+    return counts, likelihood
+
+
+def _expect_piece(task: Task, channel: Channel, text: Ints) -> tuple[Ints, Ints, Floats, float]:
+    states = len(task.chain.base)
+    room = 1 + len(text) * min(task.pruning.width, states)
+    lattice = _Lattice(
+        np.zeros(len(text) + 2, np.int64),
+        np.empty(room, np.uint32),
+        np.empty(room),
+        np.empty(room),
+        np.zeros(states),
+        np.zeros(states + 1, np.uint32),
+        np.zeros(len(task.allowed)),
+    )
+    likelihood = _forward(task.chain, channel, task.pruning, text, lattice)
+    _backward(task.chain, len(text), lattice)
+    symbols, tokens, times = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
+    size = _collect(
+        task.chain, text, np.argsort(text, kind="stable"), task.pruning.threshold, lattice, symbols, tokens, times
+    )
+    return symbols[:size].copy(), tokens[:size].copy(), times[:size].copy(), likelihood
+
+
+@inlined
+def _touch(lattice: _Lattice, size: int, state: np.uint32, amount: float) -> int:
+    lattice.touched[size] = state
+    size += lattice.value[state] == 0
+    lattice.value[state] += amount + 1e-200
+    return size
+
+
+@kernel
+def _forward(chain: Chain, channel: Channel, pruning: Pruning, text: Ints, lattice: _Lattice) -> float:
+    first, value, touched, row = lattice.first, lattice.value, lattice.touched, lattice.row
+    lattice.state[0], lattice.forward[0], first[1], likelihood = chain.start, 1.0, 1, 0.0
+    for place, symbol in enumerate(text):
+        size, backed_off = 0, 0.0
+        for entry in range(first[place], first[place + 1]):
+            state, forward = lattice.state[entry], lattice.forward[entry]
+            backed_off += forward * chain.backoff[state]
+            for arc in range(chain.first_arc[state], chain.first_arc[state + 1]):
+                size = _touch(lattice, size, chain.target[arc], forward * chain.weight[arc])
+        for entry in range(channel.first[symbol], channel.first[symbol + 1]):
+            row[channel.token[entry]] = channel.chance[entry]
+            size = _touch(lattice, size, np.uint32(channel.token[entry]), 0.0)
+        for state in range(min(pruning.width, len(value)) if channel.open[symbol] else 0):
+            size = _touch(lattice, size, np.uint32(state), 0.0)
+        best = 0.0
+        for state in touched[:size]:
+            token = chain.token[state]
+            value[state] += backed_off * chain.base[state]
+            value[state] *= row[token] + channel.open[symbol] * channel.floor[token]
+            best = max(best, value[state])
+        size, total = _prune(lattice, size, best, pruning)
+        for entry, state in enumerate(touched[:size], first[place + 1]):
+            token = chain.token[state]
+            lattice.state[entry], lattice.forward[entry], value[state] = state, value[state] / total, 0
+            lattice.emitted[entry] = (row[token] + channel.open[symbol] * channel.floor[token]) / total
+        first[place + 2] = first[place + 1] + size
+        for entry in range(channel.first[symbol], channel.first[symbol + 1]):
+            row[channel.token[entry]] = 0
+        likelihood += math.log(total)
+    return likelihood
+
+
+@inlined
+def _prune(lattice: _Lattice, size: int, best: float, pruning: Pruning) -> tuple[int, float]:
+    """Raise the cut until few enough of the touched states are above it; return how many, and their sum."""
+    cut = best * max(pruning.threshold, 1e-30)
+    while True:
+        tried, size, total = size, 0, 0.0
+        for state in lattice.touched[:tried]:
+            if lattice.value[state] > cut or (lattice.value[state] == best > 0 and size < pruning.width):
+                lattice.touched[size] = state
+                size, total = size + 1, total + lattice.value[state]
+            else:
+                lattice.value[state] = 0
+        if size <= pruning.width:
+            return size, total
+        cut *= 2
+
+
+@kernel
+def _backward(chain: Chain, length: int, lattice: _Lattice) -> None:
+    """Turn the forward chances into posteriors. `emitted` is multiplied by the backward chance on the way."""
+    first, value = lattice.first, lattice.value
+    for place in range(length - 1, 0, -1):
+        backed_off = 0.0
+        for entry in range(first[place + 1], first[place + 2]):
+            value[lattice.state[entry]] = lattice.emitted[entry]
+            backed_off += chain.base[lattice.state[entry]] * lattice.emitted[entry]
+        for entry in range(first[place], first[place + 1]):
+            state = lattice.state[entry]
+            backward = chain.backoff[state] * backed_off
+            for arc in range(chain.first_arc[state], chain.first_arc[state + 1]):
+                backward += chain.weight[arc] * value[chain.target[arc]]
+            lattice.forward[entry] *= backward
+            lattice.emitted[entry] *= backward
+        for entry in range(first[place + 1], first[place + 2]):
+            value[lattice.state[entry]] = 0
+
+
+@kernel
+def _collect(
+    chain: Chain, text: Ints, places: Ints, least: float, lattice: _Lattice, symbols: Ints, tokens: Ints, times: Floats
+) -> int:
+    """Sum the posteriors by symbol and token. The places are sorted by symbol."""
+    size = filled = 0
+    for k, place in enumerate(places):
+        for entry in range(lattice.first[place + 1], lattice.first[place + 2]):
+            size = _touch(lattice, size, np.uint32(chain.token[lattice.state[entry]]), lattice.forward[entry])
+        if k + 1 == len(places) or text[places[k + 1]] != text[place]:
+            for token in lattice.touched[:size]:
+                if lattice.value[token] > max(least, 1e-100):
+                    symbols[filled], tokens[filled], times[filled] = text[place], token, lattice.value[token]
+                    filled += 1
+                lattice.value[token] = 0
+            size = 0
+    return filled

@@ -1,0 +1,127 @@
+"""Simple and homophonic ciphers by the two methods of Ravi & Knight 2011, restarted until two runs agree.
+
+Each run ends with counts of how often each symbol was read as each letter. The key is the one that fits them best.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+
+from uncipher.core.arrays import Floats, Ints
+from uncipher.core.budget import Budget
+from uncipher.lm.chain import bigram_chain, letter_chain
+from uncipher.lm.ngrams import FIRST_TOKEN, UNKNOWN
+from uncipher.lm.tables import conditionals
+from uncipher.search import em, gibbs
+from uncipher.search.problem import FREE, Problem
+from uncipher.search.shortlist import Bigrams
+from uncipher.solver.candidate import Round, Search, posterior
+from uncipher.solver.job import Job
+from uncipher.solver.substitution import Substitution
+from uncipher.solver.verdict import is_convincing
+
+ORDER = 3
+ITERATIONS, PASSES = 150, 400
+PRUNING = em.Pruning(width=2000, threshold=1e-4, smoothing=1e-4)
+_CONVERGED = 1e-4  # nats a letter, gained in an iteration
+_RUNS_A_ROUND = 4
+_MOST_ROUNDS = 50
+
+Learner = Callable[[Budget, np.random.Generator], Floats]
+
+
+def by_learning(job: Job, cipher: str) -> Search:
+    task = Substitution(job, cipher)
+    if cipher == "simple":
+        task.limit_homophones(1)
+    return _rounds(task)
+
+
+def _rounds(task: Substitution) -> Search:
+    job, method = task.job, task.job.options.method
+    learn = {"em": _em, "bayes": _bayes}[method](task, job.options.order or ORDER)
+    keys, shares = [], []
+    for number in range(_MOST_ROUNDS):
+        randoms = [job.random(number, run) for run in range(_RUNS_A_ROUND)]
+        for counts in job.executor.map(partial(learn, job.budget.part(0.05)), randoms):
+            keys.append(_key(task, counts))
+            shares.append(np.take_along_axis(counts, keys[-1][:, None], 1)[:, 0] / counts.sum(1).clip(1e-9))
+        every = np.array(keys)
+        costs = task.costs(every)
+        best = np.unique(costs, return_index=True)[1][: job.options.readings]
+        candidates = [
+            task.candidate(every[i], costs[i], np.minimum(shares[i], agreed), method)
+            for i, agreed in zip(best, posterior(every, costs, best), strict=True)
+        ]
+        agreeing = sum(task.agree(key, every[best[0]]) for key in keys)
+        settled = agreeing >= (2 if is_convincing(candidates[0]) else 8)
+        yield Round(candidates, settled, 2 * len(task.problem.text))
+        if settled or job.budget.spent:
+            return
+
+
+def _groups(problem: Problem) -> Ints:
+    """What is known or lost in the text has a channel of its own, so that it takes no letter from the cipher."""
+    return np.where(problem.loose, np.cumsum(problem.loose), 0)
+
+
+def _em(task: Substitution, order: int) -> Learner:
+    problem, table = task.problem, conditionals(task.job.model, task.job.unit, order)
+    chain = letter_chain(table, max(len(table.start) - 1, 1))
+    allowed, pieces = 1.0 * (np.arange(table.size) < problem.letters), em.cut_up(problem.text, FREE)
+    hidden = em.Task(chain, pieces, problem.locks, _groups(problem), allowed, PRUNING)
+
+    def learn(budget: Budget, random: np.random.Generator) -> Floats:
+        chances = random.random((len(problem.locks), table.size)) * allowed
+        counts, last = sparse.csr_array(chances * (problem.counts * (problem.locks == FREE))[:, None]), -np.inf
+        for _ in range(ITERATIONS):
+            counts, likelihood = em.expect(hidden, em.maximise(hidden, counts))
+            if budget.spent or likelihood - last < _CONVERGED * len(problem.text):
+                break
+            last = likelihood
+        return em.expect(hidden, em.maximise(hidden, counts).to_the(em.DECODING_POWER))[0].toarray()
+
+    return learn
+
+
+def _bayes(task: Substitution, order: int) -> Learner:
+    problem, model = task.problem, task.job.model.ngrams(task.job.unit)
+    symbols, group = len(problem.locks), _groups(problem)
+    story = gibbs.Story(
+        text=np.append(symbols, problem.text).astype(np.int32),  # after a symbol that stands for no history
+        locks=np.append(np.where(problem.locks == FREE, FREE, problem.locks + FIRST_TOKEN), UNKNOWN).astype(np.int32),
+        group=np.append(group, 0),
+        base=np.append(1 / np.bincount(group)[group], 1),
+        model=model,
+        bigrams=Bigrams.of(bigram_chain(model)),
+        order=order,
+        words=FIRST_TOKEN + problem.letters,
+    )
+
+    def learn(budget: Budget, random: np.random.Generator) -> Floats:
+        key = np.where(story.locks == FREE, random.integers(FIRST_TOKEN, story.words, symbols + 1), story.locks)
+        drawn: Ints
+        drawn, counts = key.astype(np.int32)[story.text], np.zeros((symbols, problem.letters + 1))
+        for number in range(PASSES):
+            drawn = gibbs.sample(story, drawn, gibbs.scheduled_moves(story, number, PASSES, random))
+            counts *= gibbs.is_kept(number, PASSES)
+            np.add.at(counts, (problem.text, drawn[1:] - FIRST_TOKEN), 1)
+            if budget.spent:
+                break
+        return counts
+
+    return learn
+
+
+def _key(task: Substitution, counts: Floats) -> Ints:
+    problem = task.problem
+    key = np.where(problem.locks == FREE, counts[:, : problem.letters].argmax(1), problem.locks).astype(np.int32)
+    if task.cipher == "simple":
+        free = np.flatnonzero((task.uses > 0) & (problem.locks == FREE))
+        letters = np.setdiff1d(np.arange(problem.letters), problem.locks[task.uses > 0])
+        rows, columns = linear_sum_assignment(counts[np.ix_(free, letters)], maximize=True)
+        key[free[rows]] = letters[columns]
+    return key

@@ -1,0 +1,163 @@
+"""`solve_words`: read the two texts, settle what kind of code it is, run a method's stages, and make the key."""
+
+import time
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import asdict
+
+import numpy as np
+
+from uncipher.ciphers.key import Key
+from uncipher.ciphers.names import TABLE_CIPHERS
+from uncipher.core.checkpoint import Checkpoint
+from uncipher.core.errors import InputError, check_whole
+from uncipher.core.files import PathLike
+from uncipher.core.parallel import MAX_THREADS, usable_cores
+from uncipher.core.progress import Progress, ProgressCallback, quiet
+from uncipher.core.setup import log
+from uncipher.core.version import VERSION
+from uncipher.lm.arpa import load_model_or_arpa
+from uncipher.lm.model import Model
+from uncipher.lm.ngrams import FIRST_TOKEN
+from uncipher.lm.stream import Readable, Text, read_tokens
+from uncipher.search.code import Belief
+from uncipher.search.transport import has_homophones
+from uncipher.text.splitting import NO_READING
+from uncipher.words.job import Job
+from uncipher.words.known import Entry, known_words, read_entries, shared_word
+from uncipher.words.options import MIN_CONFIDENCE, Options
+from uncipher.words.period import find_period
+from uncipher.words.reference import Reference, read_reference
+from uncipher.words.run import Run
+from uncipher.words.sides import CipherSide, PlainSide, lines_are_sentences
+from uncipher.words.solution import WordSolution
+
+MAX_GROUP = 100  # characters, for most groups; longer ones were run together
+
+
+def solve_words(
+    ciphertext: Readable,
+    corpus: Readable | Iterable[Readable] | None = None,
+    *,
+    model: PathLike | Model | None = None,
+    cipher: str = "auto",
+    period: int | None = None,
+    method: str = "auto",
+    cribs: str | Iterable[str] | Mapping[str, str] = (),
+    known: PathLike | Key | None = None,
+    reference: Readable | None = None,
+    vocabulary: int | None = None,
+    min_confidence: float = MIN_CONFIDENCE,
+    tokens: str = "auto",
+    groups: str = "auto",
+    beam: int | None = None,
+    order: int | None = None,
+    iterations: int | None = None,
+    checkpoint: PathLike | None = None,
+    encoding: str | None = None,
+    threads: int | None = None,
+    seed: int = 0,
+    progress: ProgressCallback = quiet,
+) -> WordSolution:
+    """Recover a word-for-word code, from plain text in its language or from a word model.
+
+    The texts are paths or open text files; for a string, pass `io.StringIO(text)`. docs/words.md has the options.
+    """
+    started = time.perf_counter()
+    options = Options(cipher, period, method, vocabulary, min_confidence, tokens, groups, beam, order, iterations, seed)
+    check_whole("threads", threads, 1, MAX_THREADS)
+    if (corpus is None) == (model is None):
+        raise InputError("give either --corpus, with plain text in the code's language, or --model")
+    entries = read_entries(cribs, known)
+    text = read_tokens(ciphertext, "the cipher", groups, True, encoding, progress)
+    if np.median([len(group) for group in text.vocabulary[FIRST_TOKEN:100]]) > MAX_GROUP:
+        raise InputError(f"the cipher has groups of over {MAX_GROUP} characters; part the groups with spaces")
+    truth = None if reference is None else read_reference(reference, text, encoding, progress)
+    if corpus is not None:
+        source: Text | Model = read_tokens(corpus, "the corpus", tokens, False, encoding, progress)
+    elif model is not None:
+        source = load_model_or_arpa(model, "words", encoding, progress)
+    with ThreadPoolExecutor(threads or usable_cores()) as executor:
+        job, given = _prepare(text, source, entries, options, executor, progress)
+        identity = [
+            text.stream.digest,
+            job.plain.digest,
+            sorted(given.items()),
+            asdict(options) | {"min_confidence": 0},
+        ]
+        run = Run(job, given, truth and Reference(truth, job.cipher.stream), started, progress)
+        saved = Checkpoint(checkpoint, identity)
+        belief = run.through(saved)
+    words = run.words(np.where(belief.confidence >= min_confidence, belief.word, -1))
+    counts, read = job.code.counts[FIRST_TOKEN:], np.array([word != NO_READING for word in words[FIRST_TOKEN:]])
+    belief.confidence[list(given)] = 1
+    ser, mer = run.errors(words)
+    solution = WordSolution(
+        key=_key(job, words, belief),
+        lang=source.lang if isinstance(source, Model) else "und",
+        score=float(counts @ (belief.confidence[FIRST_TOKEN:] * read) / counts.sum()),
+        unread=float(counts @ ~read / counts.sum()),
+        ser=ser,
+        mer=mer,
+        seconds=time.perf_counter() - started,
+        stages=run.stages,
+        settings={**asdict(options), "model": job.plain.digest[:16], "version": VERSION},
+        _text=text,
+    )
+    saved.finish()
+    return solution
+
+
+def _prepare(
+    text: Text,
+    source: Text | Model,
+    entries: list[Entry],
+    options: Options,
+    executor: Executor,
+    progress: ProgressCallback,
+) -> tuple[Job, dict[int, str]]:
+    period, restart = (1, False) if options.cipher in TABLE_CIPHERS else find_period(text.stream, options.period)
+    if options.cipher == "periodic" and period == 1:
+        raise InputError("the cipher shows no period; give it with --period")
+    by_line = lines_are_sentences([side.stream for side in (text, source) if isinstance(side, Text)])
+    progress(Progress("counting the cipher"))
+    cipher = CipherSide(text, period, restart, by_line, executor)
+    known = known_words(entries, cipher)
+    shared = shared_word(known, cipher)
+    if shared and options.cipher == "simple":
+        raise InputError(f"several known groups stand for {shared!r}, so the code is homophonic, not simple")
+    progress(Progress("counting the plain text"))
+    plain = PlainSide.of_model(source) if isinstance(source, Model) else PlainSide.of_corpus(source, by_line, executor)
+    log.info(f"cipher: {_described(text, 'groups')}")
+    if isinstance(source, Text):
+        log.info(f"corpus: {_described(source, 'words')}")
+    progress(Progress("listing each word's contexts"))
+    own, other = executor.submit(cipher.profile), executor.submit(plain.profile)
+    profiles = own.result(), other.result()
+    code = cipher.code(known, plain.numbers, bool(shared) or options.cipher == "homophonic")
+    if options.cipher == "auto" and not code.homophonic:
+        code = code._replace(homophonic=has_homophones(code, *profiles))
+    return Job(code, cipher, plain, profiles, options, executor), known
+
+
+def _described(text: Text, noun: str) -> str:
+    how = {"spaces": "as parted by spaces", "words": "with punctuation set apart", "marks": "parted by punctuation"}
+    return f"{text.stream.tokens:,} {noun}, {len(text.vocabulary) - FIRST_TOKEN:,} distinct, {how[text.split]}"
+
+
+def _key(job: Job, words: list[str], belief: Belief) -> Key:
+    cipher, names = job.cipher, job.cipher.names[FIRST_TOKEN:]
+    tables: list[dict[str, str]] = [{} for _ in range(cipher.period)]
+    for group, place, word in list(zip(cipher.group.tolist(), cipher.place.tolist(), words, strict=True))[FIRST_TOKEN:]:
+        tables[place][cipher.text.vocabulary[group]] = word
+    periodic = cipher.period > 1
+    return Key(
+        "periodic" if periodic else "homophonic" if job.code.homophonic else "simple",
+        table={} if periodic else tables[0],
+        tables=tables if periodic else [],
+        restart=cipher.restart,
+        symbols=cipher.text.split,
+        unit="words",
+        counts=dict(zip(names, job.code.counts[FIRST_TOKEN:].tolist(), strict=True)),
+        confidence=dict(zip(names, belief.confidence[FIRST_TOKEN:].astype(float).round(3).tolist(), strict=True)),
+    )

@@ -1,0 +1,68 @@
+"""What each method is handed, and what it hands back."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from uncipher.core.arrays import Array, Floats, Ints
+from uncipher.core.checkpoint import State
+from uncipher.lm.ngrams import FIRST_TOKEN, UNKNOWN
+from uncipher.search import word_beam
+from uncipher.search.assign import Assigner
+from uncipher.search.code import Code
+from uncipher.search.contexts import Profile
+from uncipher.search.judge import trained_judge
+from uncipher.search.problem import FREE
+from uncipher.words.options import Options
+from uncipher.words.sides import CipherSide, PlainSide
+
+Report: TypeAlias = Callable[[float], None]  # the share of a stage that is done
+
+
+class Step(NamedTuple):
+    """One stage of a method. A state has each symbol's `word`, and all else that the next stage needs."""
+
+    name: str
+    run: Callable[[State, Report], dict[str, Array]]
+
+
+@dataclass
+class Job:
+    code: Code
+    cipher: CipherSide
+    plain: PlainSide
+    profiles: tuple[Profile, Profile]
+    options: Options
+    executor: Executor
+
+    @property
+    def top(self) -> int:
+        """How many of the commonest symbols to read."""
+        usual = word_beam.STAGES[-1] if self.options.method == "beam" else len(self.code.counts)
+        return min((self.options.vocabulary or usual) * self.code.period, len(self.code.counts) - FIRST_TOKEN)
+
+    @cached_property
+    def assigner(self) -> Assigner:
+        return Assigner(self.code, *self.profiles, trained_judge(), self.executor)
+
+    @cached_property
+    def text(self) -> Ints:
+        """All the symbols, from START to END for each line."""
+        return np.concatenate(list(self.cipher.stream.sentences(self.cipher.by_line)))
+
+    def locks(self, top: int) -> Ints:
+        """With every free symbol beyond the `top` commonest locked to the unknown word."""
+        beyond = np.arange(len(self.code.locks)) >= FIRST_TOKEN + top
+        return np.where(beyond & (self.code.locks == FREE), UNKNOWN, self.code.locks).astype(np.int32)
+
+    def key_of(self, symbols: Ints, words: Ints, times: Floats) -> Ints:
+        """The key that agrees most with these counts of symbols read as words."""
+        kept = (self.code.locks[symbols] == FREE) & (words >= FIRST_TOKEN)
+        chosen = np.flatnonzero(kept)[self.code.choose(symbols[kept], words[kept], times[kept])]
+        key = self.code.locks.copy()
+        key[symbols[chosen]] = words[chosen]
+        return key
