@@ -53,3 +53,20 @@ def error_rate(output, lines=HIDDEN):
     """The output must have the same lines, of the same lengths."""
     rows = zip(output.splitlines(), lines, strict=True)
     return np.mean([a != b for row, line in rows for a, b in zip(row.split(), line, strict=True)])
+
+
+CYRILLIC = str.maketrans("bdklmnprstaeiouh", "жцщчфюялгдвзбкшн")
+
+
+def foreign(lines):
+    """In another script. Some words change places with the next, one is left out, and one takes two."""
+    result = []
+    for line in lines:
+        words, at = list(line), 0
+        while at < len(words) - 2:
+            if WORDS.index(words[at]) % 9 == 4:
+                words[at], words[at + 1], at = words[at + 1], words[at], at + 1
+            at += 1
+        written = " ".join(word + " ma" * (word == "da") + "r" * (word == "da") for word in words if word != "ben")
+        result.append(written.translate(CYRILLIC).split())
+    return result

@@ -33,6 +33,11 @@ if TYPE_CHECKING:
     from uncipher.solver.api import solve as solve
     from uncipher.solver.solution import Solution as Solution
     from uncipher.text.decode import read_text as read_text
+    from uncipher.translate.api import learn_translator as learn_translator
+    from uncipher.translate.file import load_translator as load_translator
+    from uncipher.translate.quality import Quality as Quality
+    from uncipher.translate.quality import score_translation as score_translation
+    from uncipher.translate.translator import Translator as Translator
     from uncipher.words.api import solve_words as solve_words
     from uncipher.words.solution import WordSolution as WordSolution
 
@@ -49,6 +54,10 @@ _NAMES = {
     "solver.api": ("solve",),
     "solver.solution": ("Solution",),
     "text.decode": ("read_text",),
+    "translate.api": ("learn_translator",),
+    "translate.file": ("load_translator",),
+    "translate.quality": ("Quality", "score_translation"),
+    "translate.translator": ("Translator",),
     "words.api": ("solve_words",),
     "words.solution": ("WordSolution",),
 }

@@ -51,8 +51,12 @@ def test_json(uncipher):
 
 def test_standard_input(uncipher):
     command = [sys.executable, "-m", "uncipher", "words", "-", "--corpus", "plain"]
-    done = subprocess.run(command, input=Path("cipher.txt").read_text(), capture_output=True, text=True, check=True)
-    assert done.stdout == uncipher(*WORDS)[1]
+    cipher = Path("cipher.txt").read_bytes()
+    done = subprocess.run(command, input=gzip.compress(cipher), capture_output=True, check=True)
+    assert done.stdout.decode() == uncipher(*WORDS)[1]
+    with Path("cipher.txt").open("rb") as file:
+        assert subprocess.run([*command, "-o", "cipher.txt"], stdin=file, capture_output=True).returncode == 2
+    assert Path("cipher.txt").read_bytes() == cipher
 
 
 def test_a_code_that_is_not_read_exits_1(uncipher):
@@ -71,6 +75,7 @@ def test_a_code_that_is_not_read_exits_1(uncipher):
         ([*WORDS, "-o", "out", "--key-out", "out"], "twice"),
         ([*WORDS, "--checkpoint", "truth.txt"], "isn't a checkpoint"),
         (["words", "cipher.txt", "--model", "truth.txt"], "ARPA"),
+        (["words", "plain/one.txt", "--corpus", "plain"], "read twice"),
         (["words", "nowhere", "--corpus", "plain"], "can't read nowhere"),
     ],
 )

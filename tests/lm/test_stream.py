@@ -31,12 +31,15 @@ def test_the_stream_is_the_text_however_it_is_cut(lines, chunk):
 @pytest.mark.parametrize(
     ("written", "code", "tokens"),
     [
-        ("Don't go, Ann. Stay!", False, "don ' t go , ann . stay !"),
-        ("Don't go , Mr. Lee . Stay !", False, "Don't go , Mr. Lee . Stay !"),
+        ("Don't go, Ann. Stay!", False, "don't go , ann . stay !"),
+        ("No , no , no , don't , Mr. Lee . Stay !", False, "No , no , no , don't , Mr. Lee . Stay !"),
         ("the [UNK] of [UNK] [UNK]", False, "the [UNK] of [UNK] [UNK]"),
         ("Cafe\u0301, हिन्दी।", False, "café , हिन्दी ।"),
         ("12.3.4 7.1.9 12.3.4", True, "12.3.4 7.1.9 12.3.4"),
         ("12;7;104;7;12;9", True, "12 7 104 7 12 9"),
+        ("14.3.5 5.7.1 16.1. 14.3.5 2.2", True, "14.3.5 5.7.1 16.1 . 14.3.5 2.2"),
+        ("14.35, 5.57, 15.32, 5.57", True, "14.35 5.57 15.32 5.57"),
+        ("A cat. A dog, too.\na cat . a dog , too .", False, "a cat . a dog , too . </s> a cat . a dog , too ."),
         ("Qx qx zy, Ab ab.", True, "Qx qx zy , Ab ab ."),
     ],
 )

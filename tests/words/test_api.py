@@ -100,6 +100,31 @@ def test_a_key_serves_as_known_entries(clean):
     assert solve(codes.simple(HIDDEN[:3]), known=clean.key).plaintext == text(HIDDEN[:3])
 
 
+def test_the_guesses_of_a_key_stay_open_and_a_crib_corrects_it():
+    one, two, three = (str(NAMES[word]) for word in COMMONEST[:3])
+    key = uncipher.Key("simple", {one: "guess", two: "sure", three: "wrong"}, unit="words", confidence={one: 0.6})
+    table = solve(known=key, cribs={three: "right"}).key.table
+    assert [table[group] for group in (one, two, three)] == [COMMONEST[0], "sure", "right"]
+
+
+@pytest.mark.parametrize("form", ["{} new york", '"{}","new york"', "{}: new york", "{};new york", "{}=new york"])
+def test_known_entries_as_users_write_them(form, tmp_path):
+    group = NAMES[COMMONEST[5]]
+    (tmp_path / "known").write_text(form.format(group))
+    padded = [[one.zfill(5) for one in line] for line in codes.simple(HIDDEN[:100])]
+    assert solve(padded, known=tmp_path / "known").key.table[f"{group:05}"] == "new_york"
+
+
+def test_marks_in_clear_earn_no_credit():
+    random = np.random.default_rng(0)
+    assert solve(" ".join(f"{random.integers(99)}{'.' * (i % 2)}" for i in range(3000))).score < 0.15
+
+
+def test_text_in_place_of_a_path():
+    with pytest.raises(InputError, match="StringIO"):
+        uncipher.solve_words(text(codes.simple()), "corpus.txt")
+
+
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("form", ["trained", "arpa"])
 def test_a_model_serves_for_the_corpus(method, form, tmp_path):
@@ -251,6 +276,8 @@ GROUP, OTHER = (NAMES[word] for word in COMMONEST[:2])
         (None, {"min_confidence": 2}, "from 0 to 1"),
         (None, {"cipher": "periodic"}, "no period"),
         (None, {"cribs": "5=ba"}, "no group '5'"),
+        (None, {"cribs": f"{GROUP}=ba,{OTHER}=be"}, "one pair"),
+        (None, {"cribs": {GROUP: None}}, "must be a str"),
         (None, {"cribs": "ba"}, "GROUP=WORD"),
         (None, {"cribs": [f"{GROUP}=ba", f"{GROUP}=be"]}, "both"),
         (None, {"cribs": {GROUP: "ba", OTHER: "ba"}, "cipher": "simple"}, "homophonic"),

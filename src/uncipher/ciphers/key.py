@@ -15,7 +15,7 @@ from uncipher.core.files import PathLike, replacing
 from uncipher.text.alphabet import LATIN, Alphabet, lowered
 from uncipher.text.decode import read_text
 from uncipher.text.reading import FORMATS
-from uncipher.text.splitting import SPLITS
+from uncipher.text.splitting import CODE_SPLITS
 
 VERSION = 1
 _PERIODIC = ("steps", "restart")
@@ -66,9 +66,9 @@ class Key:
                 raise InputError(f"the key's {name} must be of type {wanted.__name__}; got {value!r}")
         check_choice("the key's unit", self.unit, ("letters", "words"))
         if self.unit == "words" and self.symbols == Key.symbols:
-            vars(self)["symbols"] = SPLITS[0]
+            vars(self)["symbols"] = CODE_SPLITS[0]
         check_choice("the key's cipher", self.cipher, WORD_CIPHERS if self.unit == "words" else CIPHERS)
-        check_choice("the key's symbols", self.symbols, SPLITS if self.unit == "words" else FORMATS)
+        check_choice("the key's symbols", self.symbols, CODE_SPLITS if self.unit == "words" else FORMATS)
         check_choice("the key's steps", self.steps, STEPS)
         tidy: dict[str, Any] = {
             "table": self._checked(self.table),
@@ -84,13 +84,16 @@ class Key:
 
     def _checked(self, table: dict[str, str]) -> dict[str, str]:
         if not isinstance(table, dict) or not all(isinstance(part, str) for pair in table.items() for part in pair):
-            raise InputError('a table of the key must give each symbol its letters in quotes, as in Q = "e"')
+            row = '4711 = "london"' if self.unit == "words" else 'Q = "e"'
+            raise InputError(f"a table of the key must give each meaning in quotes, as in {row}")
         tidy: dict[str, str] = {}
         for symbol, letters in table.items():
             name = lowered(symbol) if self.symbols == "letters" else unicodedata.normalize("NFC", symbol)
             meaning = letters if self.unit == "words" else lowered(letters)
             if self.unit == "words" and (not letters or " " in letters or "\n" in letters):
-                raise InputError(f"the key must give the group {symbol!r} one word, with no space; got {letters!r}")
+                raise InputError(
+                    f"the key must give the group {symbol!r} one word, with _ for a space; got {letters!r}"
+                )
             if tidy.setdefault(name, meaning) != meaning:
                 raise InputError(f"the key gives the symbol {symbol!r} two meanings")
         return tidy
@@ -142,6 +145,12 @@ def _fields(cipher: str, unit: object) -> tuple[str, ...]:
     return "cipher", "lang", "symbols", *_USED[cipher]
 
 
+def _fault(text: str) -> str:
+    if "uncipher_key" in text:
+        return "must have each symbol once, and its meaning in straight quotes"
+    return "isn't a key file, such as `--key-out` writes"
+
+
 def load_key(source: "PathLike | Key") -> Key:
     if isinstance(source, Key):
         return source
@@ -149,7 +158,7 @@ def load_key(source: "PathLike | Key") -> Key:
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{source} isn't a key file ({error}); `--key-out` writes one") from error
+        raise InputError(f"{source} {_fault(text)} ({error})") from error
     version = data.pop("uncipher_key", None)
     if type(version) is not int or "cipher" not in data:
         raise InputError(f"{source} isn't a key file: it needs the lines `uncipher_key = 1` and `cipher = ...`")

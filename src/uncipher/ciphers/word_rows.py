@@ -38,6 +38,8 @@ def word_key_fields(data: dict[str, Any]) -> dict[str, Any]:
                 table[group] = row.pop("word", None)
                 for cell, value in row.items():
                     if cell not in _EVIDENCE or type(value) not in (int, float):
-                        raise InputError(f"the row of {group!r} may have a word, and numbers for count and confidence")
+                        raise InputError(
+                            f"the row of {group!r} has {cell!r}; a group with dots goes in quotes, and counts don't"
+                        )
                     evidence[_EVIDENCE[cell]][entry_name(group, place, periodic)] = value
     return data | evidence

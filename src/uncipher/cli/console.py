@@ -78,6 +78,11 @@ def read_input(name: str, encoding: str | None) -> str:
     return read_stream(sys.stdin.buffer, "standard input", encoding)
 
 
+def path_of(name: str) -> str:
+    """Standard input as a path, so that it is decompressed, and kept from being overwritten, like any file."""
+    return "/dev/stdin" if name == "-" else name
+
+
 @contextmanager
 def showing_progress() -> Iterator[ProgressCallback]:
     """Show the latest report once the work has taken a second: as a bar on a terminal, else as plain lines."""

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from uncipher.cli import keys, model, solve, words
+from uncipher.cli import keys, model, solve, translate, words
 from uncipher.cli.console import BAD_INPUT, complain, open_streams
 from uncipher.core.errors import InputError
 from uncipher.core.version import VERSION
@@ -23,6 +23,7 @@ app.command()(words.words)
 app.command()(keys.encipher)
 app.command()(keys.apply)
 app.command()(keys.score)
+app.add_typer(translate.app, name="translate")
 app.add_typer(model.app, name="model")
 
 

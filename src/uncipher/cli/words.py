@@ -1,19 +1,14 @@
 """`uncipher words`."""
 
 import json
-import sys
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import Annotated, cast
 
 import typer
 
 import uncipher
-from uncipher.cli.console import UNSOLVED, Json, KeyOut, Threads, note, result, showing_progress
-from uncipher.core.errors import InputError
+from uncipher.cli.console import UNSOLVED, Json, KeyOut, Threads, note, path_of, result, showing_progress
 from uncipher.core.files import check_outputs
 from uncipher.words.options import METHODS, MIN_CONFIDENCE
-
-if TYPE_CHECKING:
-    from uncipher.lm.stream import Readable
 
 
 def _number(text: str) -> typer.models.OptionInfo:
@@ -42,8 +37,12 @@ def words(
     min_confidence: Annotated[
         float, typer.Option(metavar="P", help="A reading less sure than this is written <?>.")
     ] = MIN_CONFIDENCE,
-    tokens: Annotated[str, typer.Option(metavar="NAME", help="How to split the corpus: spaces or words.")] = "auto",
-    groups: Annotated[str, typer.Option(metavar="NAME", help="And the cipher: spaces, words or marks.")] = "auto",
+    tokens: Annotated[
+        str, typer.Option(metavar="NAME", help="How to split the corpus: spaces, words or letters.")
+    ] = "auto",
+    groups: Annotated[
+        str, typer.Option(metavar="NAME", help="And the cipher: spaces, clear, commas or marks.")
+    ] = "auto",
     beam: Annotated[int | None, _number("For beam: its width.  [default: 128]")] = None,
     order: Annotated[int | None, _number("For bayes: 2 for bigrams, 3 for trigrams.  [default: 3]")] = None,
     iterations: Annotated[int | None, _number("For em, each stage of iterative-em, and bayes.")] = None,
@@ -56,10 +55,11 @@ def words(
     as_json: Json = False,
 ) -> int:
     """Recover a word-for-word code from unrelated plain text."""
-    check_outputs([output, key_out, checkpoint], [file, *(corpus or []), model, known, reference])
+    output = None if output == "-" else output
+    check_outputs([output, key_out, checkpoint], [path_of(file), *(corpus or []), model, known, reference])
     with showing_progress() as progress:
         solution = uncipher.solve_words(
-            _readable(file, encoding),
+            path_of(file),
             corpus,
             model=model,
             cipher=cipher,
@@ -95,11 +95,3 @@ def words(
     if solution.ser is not None:
         note(f"SER {solution.ser:.2%}, MER {solution.mer:.2%}")
     return UNSOLVED * (solution.verdict == "unsolved")
-
-
-def _readable(name: str, encoding: str | None) -> "Readable":
-    from uncipher.text.corpus import decoding
-
-    if name == "-" and sys.stdin is None:
-        raise InputError("standard input is closed")
-    return decoding(sys.stdin.buffer, encoding) if name == "-" else name

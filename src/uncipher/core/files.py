@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import permutations
 from pathlib import Path
 from typing import TypeAlias
 
@@ -42,6 +43,9 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike 
     """The same for several, which must also differ. An input that is a folder stands for all that it holds."""
     given = [Path(path) for path in inputs if path is not None]
     seen: set[Path] = set()
+    for one, other in permutations(given, 2):
+        if other.resolve() in one.resolve().parents:
+            raise InputError(f"{one} would be read twice: it is in the folder {other}")
     for path in (path for path in outputs if path is not None):
         check_output(path, *given)
         target = Path(path).resolve()

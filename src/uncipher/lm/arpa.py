@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from xopen import xopen
 
 from uncipher.core.arrays import Floats, Ints
 from uncipher.core.errors import InputError, check_choice
-from uncipher.core.files import PathLike, check_output, replacing
+from uncipher.core.files import PathLike, check_output
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.lm import trie
 from uncipher.lm.model import Model, bundled_names, load_model
@@ -23,7 +22,7 @@ from uncipher.lm.ngrams import END, RESERVED, Ngrams
 from uncipher.lm.store import Header, pack_unit, write_model
 from uncipher.lm.units import SPACE_TOKEN, UNITS, letter_count
 from uncipher.text.alphabet import Alphabet, is_letter, small
-from uncipher.text.corpus import open_text
+from uncipher.text.corpus import open_text, write_text
 
 SPACE_TOKENS = (SPACE_TOKEN, "<sp>", "<SPACE>", "<w>", "▁", "␣", "_", "|", "#", "@")
 _LN10 = math.log(10)
@@ -187,11 +186,7 @@ def export_arpa(
     model = load_model(model)
     unit = model.choose_unit(unit)
     check_output(output, model.path)
-    with (
-        replacing(output) as temporary,
-        xopen(temporary, "wt", encoding="utf-8", newline="\n", threads=0) as file,
-    ):
-        file.writelines(_lines(model.ngrams(unit), model.vocabulary(unit), progress))
+    write_text(output, _lines(model.ngrams(unit), model.vocabulary(unit), progress))
 
 
 def _lines(model: Ngrams, vocabulary: list[str], progress: ProgressCallback) -> Iterator[str]:

@@ -4,6 +4,8 @@ Memory follows the number of distinct n-grams, not the length of the corpus.
 """
 
 from collections.abc import Iterable
+from concurrent.futures import Executor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ import numpy as np
 from uncipher.core.arrays import Array, Ints
 from uncipher.core.errors import InputError
 from uncipher.core.jit import kernel
+from uncipher.core.parallel import ordered_map
 from uncipher.lm.ngrams import END, FIRST_TOKEN
 from uncipher.lm.trie import ROOT, levels, trimmed
 
@@ -23,6 +26,11 @@ class Counts(NamedTuple):
     token: Ints
     first_child: Ints
     times: Ints  # uint32; the root's is the number of tokens
+
+
+def count_all(shards: Iterable[Ints], order: int, vocabulary_size: int, executor: Executor) -> Counts:
+    counted = ordered_map(executor, partial(count_shard, order=order), shards, SHARDS_IN_HAND)
+    return merge(merge_all(counted), unseen(vocabulary_size))
 
 
 def count_shard(tokens: Ints, order: int) -> Counts:

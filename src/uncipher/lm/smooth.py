@@ -12,7 +12,7 @@ from uncipher.core.arrays import Floats, Ints
 from uncipher.core.jit import kernel
 from uncipher.lm.count import Counts
 from uncipher.lm.ngrams import NEVER, START, Ngrams
-from uncipher.lm.trie import ROOT, levels
+from uncipher.lm.trie import ROOT, levels, suffix_links
 
 # For orders with too few rare n-grams to estimate from, as the low orders of any letter model are.
 PLAIN_DISCOUNTS = (0.0, 0.5, 1.0, 1.5)
@@ -52,6 +52,12 @@ def _adjust(counts: Counts, suffix: Ints) -> Ints:
 def _count_once(times: Ints, suffix: Ints, first_bigram: int, adjusted: Ints) -> None:
     for node in range(first_bigram, len(times)):
         adjusted[suffix[node]] -= times[node] - 1
+
+
+def estimated(counts: Counts) -> Ngrams:
+    """The model of counts that aren't to be pruned."""
+    suffix = suffix_links(counts.token, counts.first_child)
+    return smooth(counts, suffix, estimate_discounts(counts, suffix))
 
 
 def smooth(counts: Counts, suffix: Ints, discounts: Discounts) -> Ngrams:

@@ -56,26 +56,26 @@ def pack_unit(model: Ngrams, vocabulary: list[str], tokens: int, step: float, le
     """`letters` is the `letter_count` of the unit."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        _add(archive, "vocabulary", "\n".join(vocabulary).encode())
+        add_member(archive, "vocabulary", "\n".join(vocabulary).encode())
         for name, planes in pack(model, step):
             for byte, plane in enumerate(planes):
-                _add(archive, f"{name}.{byte}", plane)
+                add_member(archive, f"{name}.{byte}", plane)
     return PackedUnit(
         UnitInfo(level_sizes(model.first_child), tokens, step, entropy(model, letters) if letters else 0.0),
         buffer.getvalue(),
     )
 
 
-def _add(archive: zipfile.ZipFile, name: str, data: bytes, method: int = zipfile.ZIP_DEFLATED) -> None:
+def add_member(archive: zipfile.ZipFile, name: str, data: bytes, method: int = zipfile.ZIP_DEFLATED) -> None:
     archive.writestr(zipfile.ZipInfo(name), data, method, 4)  # no date, so the same corpus gives the same bytes
 
 
 def write_model(path: PathLike, header: Header, units: Mapping[str, PackedUnit]) -> None:
     header = replace(header, units={name: unit.info for name, unit in units.items()})
     with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-        _add(archive, _HEADER, header.encoded())
+        add_member(archive, _HEADER, header.encoded())
         for name, unit in units.items():
-            _add(archive, f"{name}.zip", unit.data, zipfile.ZIP_STORED)
+            add_member(archive, f"{name}.zip", unit.data, zipfile.ZIP_STORED)
 
 
 @contextmanager
@@ -96,14 +96,14 @@ def _reading(file: BinaryIO, name: PathLike) -> Iterator[zipfile.ZipFile]:
         raise InputError(f"the model {name} is damaged or cut short") from error
 
 
-def _member(archive: zipfile.ZipFile, name: str, most: int) -> bytes:
+def read_member(archive: zipfile.ZipFile, name: str, most: int) -> bytes:
     with archive.open(name) as member:
         return member.read(most + 1)
 
 
 def read_header(file: BinaryIO, name: PathLike) -> Header:
     with _reading(file, name) as archive:
-        fields = json.loads(_member(archive, _HEADER, _MAX_HEADER))
+        fields = json.loads(read_member(archive, _HEADER, _MAX_HEADER))
         if fields["format"] > FORMAT:
             raise InputError(f"the model {name} has format {fields['format']}; upgrade uncipher to read it")
         units = {unit: UnitInfo(**info) for unit, info in fields["units"].items()}
@@ -122,7 +122,7 @@ def read_header(file: BinaryIO, name: PathLike) -> Header:
 
 def read_vocabulary(file: BinaryIO, name: PathLike, unit: str, info: UnitInfo) -> list[str]:
     with _reading(file, name) as outer, zipfile.ZipFile(io.BytesIO(outer.read(f"{unit}.zip"))) as archive:
-        vocabulary = _member(archive, "vocabulary", _MAX_TOKEN_BYTES * info.ngrams[0]).decode().split("\n")
+        vocabulary = read_member(archive, "vocabulary", _MAX_TOKEN_BYTES * info.ngrams[0]).decode().split("\n")
         if len(vocabulary) != info.ngrams[0]:
             raise ValueError("vocabulary")
         return vocabulary
@@ -133,6 +133,6 @@ def read_ngrams(file: BinaryIO, name: PathLike, unit: str, info: UnitInfo) -> Ng
 
         def planes(array: str, size: int) -> Planes:
             names = (f"{array}.{byte}" for byte in range(4))
-            return [_member(archive, member, size) for member in names if member in archive.namelist()]
+            return [read_member(archive, member, size) for member in names if member in archive.namelist()]
 
         return unpack(planes, info.ngrams, info.step)

@@ -5,21 +5,19 @@ import os
 import tempfile
 import weakref
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple, TextIO, TypeAlias
+from typing import NamedTuple, TextIO, TypeAlias, cast
 
 import numpy as np
 
 from uncipher.core.arrays import Ints
 from uncipher.core.errors import InputError
 from uncipher.core.files import PathLike, file_errors
-from uncipher.core.parallel import ordered_map
 from uncipher.core.progress import Progress, ProgressCallback, quiet
-from uncipher.lm.count import SHARDS_IN_HAND, Counts, count_shard, merge, merge_all, unseen
+from uncipher.lm.count import MAX_TOKENS, Counts, count_all
 from uncipher.lm.ngrams import END, FIRST_TOKEN, RESERVED, START
 from uncipher.text.corpus import CHUNK, corpus_files, decoding_errors, open_text
 from uncipher.text.decode import check_is_text
@@ -29,7 +27,8 @@ Readable: TypeAlias = PathLike | TextIO
 
 MAX_TYPES = 10_000_000
 _LINE_END = "\0"  # no text holds it
-_SAMPLE = 20_000  # the first distinct pieces, by which the split is chosen
+_LONGEST_PATH = 1000
+_SAMPLE = 200_000  # the first distinct pieces, by which the split is chosen
 
 
 class Stream:
@@ -74,8 +73,7 @@ class Stream:
                 yield np.concatenate([[START], inner, [END]], dtype=np.int32)
 
     def count(self, order: int, executor: Executor, by_line: bool = True) -> Counts:
-        shards = ordered_map(executor, partial(count_shard, order=order), self.sentences(by_line), SHARDS_IN_HAND)
-        return merge(merge_all(shards), unseen(len(self.counts)))
+        return count_all(self.sentences(by_line), order, len(self.counts), executor)
 
 
 class Text(NamedTuple):
@@ -96,17 +94,20 @@ def read_tokens(
     code: bool = False,
     encoding: str | None = None,
     progress: ProgressCallback = quiet,
+    most: int = MAX_TOKENS,
 ) -> Text:
     """Read files, folders or open text files. Plain text that is split into `words` is also lower-cased."""
     numbers = _numbering()
 
     def shards() -> Iterator[Ints]:
-        read = 0
+        read = tokens = 0
         for chunk in _chunks(sources, name, encoding):
             pieces = chunk.replace("\n", f" {_LINE_END} ").split()
             yield np.fromiter(map(numbers.__getitem__, pieces), np.int32, len(pieces))
             read += len(chunk)
             progress(Progress(f"reading {name}: {read / 1e6:,.0f} million characters"))
+            if (tokens := tokens + len(pieces) - chunk.count("\n")) > most:
+                raise InputError(f"{name} has more than {most:,} words, which is the limit")
             if len(numbers) > MAX_TYPES:
                 raise InputError(f"{name} has more than {MAX_TYPES:,} distinct tokens, which is the limit")
 
@@ -129,9 +130,14 @@ def _numbering() -> defaultdict[str, int]:
 
 def split_text(pieces: Text, split: str, lower: bool) -> Text:
     """From a text that is split at its spaces."""
+    return rewritten(pieces, lambda piece: split_piece(piece.lower() if lower else piece, split))._replace(split=split)
+
+
+def rewritten(pieces: Text, parts: Callable[[str], list[str]]) -> Text:
+    """With each token replaced by its parts."""
     numbers, rows = _numbering(), [[token] for token in range(FIRST_TOKEN)]
     for piece in pieces.vocabulary[FIRST_TOKEN:]:
-        rows.append([numbers[part] for part in split_piece(piece.lower() if lower else piece, split)])
+        rows.append([numbers[part] for part in parts(piece)])
     flat, sizes = np.fromiter(chain.from_iterable(rows), np.int32), np.array(list(map(len, rows)))
     ends = np.cumsum(sizes)
 
@@ -139,7 +145,7 @@ def split_text(pieces: Text, split: str, lower: bool) -> Text:
         lengths = sizes[shard]
         return flat[np.repeat(ends[shard] - np.cumsum(lengths), lengths) + np.arange(lengths.sum())]
 
-    return Text.named(Stream(map(expanded, pieces.stream)), list(numbers), split)
+    return Text.named(Stream(map(expanded, pieces.stream)), list(numbers), pieces.split)
 
 
 def _chunks(sources: Readable | Iterable[Readable], name: str, encoding: str | None) -> Iterator[str]:
@@ -157,15 +163,21 @@ def _chunks(sources: Readable | Iterable[Readable], name: str, encoding: str | N
     yield "".join(held)
 
 
+def sources_of(sources: Readable | Iterable[Readable]) -> list[Readable]:
+    one = isinstance(sources, str | os.PathLike) or hasattr(sources, "read") or not isinstance(sources, Iterable)
+    return cast(list[Readable], [sources] if one else list(cast(Iterable[Readable], sources)))
+
+
 def _pieces(sources: Readable | Iterable[Readable], name: str, encoding: str | None) -> Iterator[str]:
-    one = isinstance(sources, str | os.PathLike) or hasattr(sources, "read")
-    for source in [sources] if one or not isinstance(sources, Iterable) else sources:
+    for source in sources_of(sources):
+        if isinstance(source, str) and ("\n" in source or len(source) > _LONGEST_PATH):
+            raise InputError(f"{name} must be a path or an open text file; for text, pass io.StringIO(text)")
         if isinstance(source, str | os.PathLike):
             for path in corpus_files([source]) if os.path.isdir(source) else [Path(source)]:  # noqa: PTH112
                 with open_text(path, encoding) as file:
                     yield from _whole_lines(file, str(path), encoding)
         elif hasattr(source, "read") and isinstance(source.read(0), str):
-            yield from _whole_lines(source, name, encoding)  # type: ignore[arg-type]
+            yield from _whole_lines(source, name, encoding)
         else:
             raise InputError(f"{name} must be a path or an open text file, not {type(source).__name__}")
 
@@ -176,6 +188,8 @@ def _whole_lines(file: TextIO, name: str, encoding: str | None) -> Iterator[str]
     with decoding_errors(name, encoding):
         while piece := file.read(CHUNK // 4):
             check_is_text(piece, name)
+            if "\\data\\\nngram 1=" in piece[:1000]:
+                raise InputError(f"{name} is an ARPA model, not text; give it with --model")
             last = piece[-1]
             yield piece.replace("\ufeff", "")
     yield "\n" * (last != "\n")

@@ -5,15 +5,15 @@ place, and smooths the channel so that a pair which was dropped can come back (N
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from uncipher.core.arrays import Floats, Ints
 from uncipher.core.jit import inlined, kernel
+from uncipher.core.parallel import Mapper
 from uncipher.lm.chain import Chain
 from uncipher.search.problem import FREE
 
@@ -63,9 +63,6 @@ class _Lattice(NamedTuple):
     row: Floats  # for each token
 
 
-Mapper: TypeAlias = Callable[..., Iterator[tuple[Ints, Ints, Floats, float]]]
-
-
 def cut_up(text: Ints, boundary: int) -> list[Ints]:
     """Pieces that end at a boundary wherever one is in reach."""
     pieces: list[Ints] = []
@@ -96,7 +93,6 @@ def expect(task: Task, channel: Channel, mapper: Mapper = map) -> tuple[sparse.c
     """The expected counts by symbol and token, and the log likelihood of the text."""
     counts, likelihood = sparse.csr_array((len(task.locks), len(task.allowed))), 0.0
     for start in range(0, len(task.pieces), _PIECES_A_SUM):
-        found: Iterable[tuple[Ints, Ints, Floats, float]]
         found = mapper(partial(_expect_piece, task, channel), task.pieces[start : start + _PIECES_A_SUM])
         symbols, tokens, times, likelihoods = zip(*found, strict=True)
         cells = np.concatenate(symbols), np.concatenate(tokens)

@@ -9,7 +9,7 @@ A move redraws one place or, as in the authors' paper on the Zodiac cipher, all 
 
 import copy
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -17,9 +17,11 @@ import numpy as np
 
 from uncipher.core.arrays import Floats, Ints
 from uncipher.core.jit import inlined, kernel, wide
+from uncipher.core.parallel import Mapper
 from uncipher.lm.ngrams import END, FIRST_TOKEN, NO_HISTORY, START, Ngrams, advance
 from uncipher.search.problem import FREE
 from uncipher.search.shortlist import Bigrams, add_neighbour, begin_scores, offer
+from uncipher.search.tally import Tally, add, count_of, mixed, pair_key, slot_of
 
 SOURCE_CONCENTRATION, CHANNEL_CONCENTRATION = 1e4, 0.01  # the paper's
 CHOICES = 100
@@ -28,7 +30,6 @@ HOT, COLD, HEAT_POWER = 1.0, 0.1, 0.8
 BURN_IN = 0.9  # of the passes
 _MARGIN = 10.0  # nats, times the temperature: a word further behind by bigrams isn't scored in full
 _WHOLE_CHOICES = 12  # for a move of many places, each of which must be scored for each word
-_MIX = 0x2545F4914F6CDD1D
 
 
 class Story(NamedTuple):
@@ -55,8 +56,7 @@ class Moves(NamedTuple):
 
 class _Sample(NamedTuple):
     words: Ints
-    keys: Ints  # a hash table of the counts of n-grams, of their histories, and of symbols with their words
-    counts: Ints
+    tally: Tally  # of n-grams, of their histories, and of symbols with their words
     written: Ints  # by group and word
     log_written: Floats
     first_reading: Ints  # for each symbol, the words that it had in the snapshot
@@ -100,20 +100,17 @@ def is_kept(number: int, passes: int) -> bool:
     return number >= BURN_IN * passes
 
 
-def sample(
-    story: Story, words: Ints, moves: Moves, shards: int = 1, mapper: Callable[..., Iterator[Ints]] = map
-) -> Ints:
+def sample(story: Story, words: Ints, moves: Moves, shards: int = 1, mapper: Mapper = map) -> Ints:
     """The word at each place after one pass of moves."""
     symbol, reading = np.divmod(np.unique(story.text.astype(np.int64) << 32 | words), 2**32)
-    slots = 2 ** math.ceil(math.log2(64 + (4 + 5 * story.order / shards) * len(words)))
     written = np.zeros((story.group.max() + 1, len(story.bigrams.base)), np.int32)
     np.add.at(written, (story.group[story.text], words), 1)
     first_reading = np.searchsorted(symbol, np.arange(len(story.locks) + 1))
-    table, logs = (
-        (np.zeros(slots, np.int64), np.zeros(slots, np.int32)),
+    tally, logs = (
+        Tally.empty((4 + 5 * story.order / shards) * len(words)),
         np.log(written + story.channel, dtype=np.float32),
     )
-    snapshot = _Sample(words, *table, written, logs, first_reading, reading)
+    snapshot = _Sample(words, tally, written, logs, first_reading, reading)
     _seat_all(story, snapshot)
     work = moves.first + 4 * np.arange(len(moves.first))
     cuts = np.append(np.searchsorted(work, np.arange(shards) * work[-1] / shards), len(work) - 1)
@@ -140,42 +137,16 @@ def _run_shard(story: Story, snapshot: _Sample, moves: Moves, first: int, last: 
 
 
 @inlined
-def _slot(state: _Sample, key: int) -> int:
-    slot = (key >> 24) & (len(state.keys) - 1)
-    while state.keys[slot] != key and state.keys[slot] != 0:
-        slot = (slot + 1) & (len(state.keys) - 1)
-    return slot
-
-
-@inlined
-def _seat(state: _Sample, key: int, change: int) -> None:
-    slot = _slot(state, key)
-    state.keys[slot] = key
-    state.counts[slot] += change
-
-
-@inlined
-def _mixed(key: int, token: int) -> int:
-    key = (key + token) * _MIX
-    return (key ^ (key >> 32)) * _MIX | 1
-
-
-@inlined
 def _history_start(story: Story, words: Ints, end: int) -> int:
     return end - 1 if words[end - 1] == START else max(end - story.order + 1, 0)
 
 
 @inlined
 def _ngram_keys(story: Story, words: Ints, end: int) -> tuple[int, int]:
-    key = wide(_MIX)
+    key = wide(2**61)
     for place in range(_history_start(story, words, end), end):
-        key = _mixed(key, wide(words[place]))
-    return _mixed(key, wide(-1)), _mixed(key, wide(words[end]))
-
-
-@inlined
-def _pair_key(symbol: int, word: int) -> int:
-    return _mixed(_mixed(wide(1), wide(symbol)), wide(word))
+        key = mixed(key, wide(words[place]))
+    return mixed(key, wide(-1)), mixed(key, wide(words[end]))
 
 
 @kernel
@@ -183,18 +154,18 @@ def _seat_all(story: Story, state: _Sample) -> None:
     for end in range(1, len(state.words)):
         if state.words[end] != START:
             for key in _ngram_keys(story, state.words, end):
-                _seat(state, key, wide(1))
-            _seat(state, _pair_key(story.text[end], state.words[end]), wide(1))
+                add(state.tally, key, wide(1))
+            add(state.tally, pair_key(story.text[end], state.words[end]), wide(1))
 
 
 @inlined
 def _seat_move(story: Story, state: _Sample, places: Ints, ends: Ints, change: int) -> None:
     for end in ends:
         for key in _ngram_keys(story, state.words, end):
-            _seat(state, key, change)
+            add(state.tally, key, change)
     for place in places:
         group, word = story.group[story.text[place]], state.words[place]
-        _seat(state, _pair_key(story.text[place], word), change)
+        add(state.tally, pair_key(story.text[place], word), change)
         state.written[group, word] += change
         state.log_written[group, word] = math.log(state.written[group, word] + story.channel)
 
@@ -274,7 +245,7 @@ def _seating(weight: float, guests: int) -> float:
 @inlined
 def _channel(story: Story, state: _Sample, places: Ints, word: int) -> float:
     symbol = story.text[places[0]]
-    own = story.channel * story.base[symbol] + state.counts[_slot(state, _pair_key(symbol, word))]
+    own = story.channel * story.base[symbol] + count_of(state.tally, pair_key(symbol, word))
     return _seating(own, len(places)) - _seating(story.channel + state.written[story.group[symbol], word], len(places))
 
 
@@ -287,15 +258,15 @@ def _source(story: Story, state: _Sample, ends: Ints, undo: Ints) -> float:
         for place in range(_history_start(story, state.words, end), end + 1):
             cost, history = advance(story.model, history, wide(state.words[place]))
         context, ngram = _ngram_keys(story, state.words, end)
-        seen, known = state.counts[_slot(state, ngram)], state.counts[_slot(state, context)]
+        seen, known = count_of(state.tally, ngram), count_of(state.tally, context)
         total += math.log((story.source * math.exp(-cost) + seen) / (story.source + known))
         for j, key in enumerate((context, ngram)):
-            slot = _slot(state, key)
-            undo[2 * k + j] = slot if state.keys[slot] else ~slot
-            state.keys[slot] = key
-            state.counts[slot] += 1
+            slot = slot_of(state.tally, key)
+            undo[2 * k + j] = slot if state.tally.keys[slot] else ~slot
+            state.tally.keys[slot] = key
+            state.tally.counts[slot] += 1
     for k in range(2 * len(ends) - 1, -1, -1):
-        state.counts[max(undo[k], ~undo[k])] -= 1
+        state.tally.counts[max(undo[k], ~undo[k])] -= 1
         if undo[k] < 0:
-            state.keys[~undo[k]] = 0
+            state.tally.keys[~undo[k]] = 0
     return total

@@ -12,7 +12,7 @@ from typing import BinaryIO, TextIO, cast
 from xopen import xopen
 
 from uncipher.core.errors import InputError
-from uncipher.core.files import PathLike, file_errors
+from uncipher.core.files import PathLike, file_errors, replacing
 from uncipher.text.decode import check_encoding, check_is_text
 
 CHUNK = 4_000_000  # characters; a shard's tokens then fit the processor's last cache
@@ -42,8 +42,9 @@ def open_text(path: PathLike, encoding: str | None = None) -> Iterator[TextIO]:
     with (
         file_errors("read", path),
         decoding_errors(path, encoding),
-        xopen(Path(path).absolute(), "rb", threads=0) as file,
-        decoding(file, encoding) as text,
+        Path(path).open("rb") as raw,
+        xopen(raw, "rb", threads=0) as file,
+        _decoding(file, encoding) as text,
     ):
         yield text
 
@@ -53,7 +54,9 @@ def decoding_errors(name: PathLike, encoding: str | None) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
-        raise InputError(f"{name} isn't {encoding or 'UTF-8'} text; name its encoding with --encoding") from error
+        raise InputError(
+            f"{name} isn't {encoding or 'UTF-8'} text; if it is text at all, name its encoding with --encoding"
+        ) from error
     except Exception as error:
         # Each decompressor that xopen may choose has an exception class of its own.
         if isinstance(error, EOFError | lzma.LZMAError | zlib.error) or _from_decompressor(error):
@@ -61,16 +64,33 @@ def decoding_errors(name: PathLike, encoding: str | None) -> Iterator[None]:
         raise
 
 
-def decoding(file: BinaryIO, encoding: str | None) -> TextIO:
-    """UTF-8, or UTF-16 where a byte-order mark says so, unless `encoding` says otherwise."""
-    check_encoding(encoding)
+def _decoding(file: BinaryIO, encoding: str | None) -> TextIO:
+    """UTF-16 where a byte-order mark says so; else in `encoding`, or UTF-8."""
     buffered = io.BufferedReader(cast(io.RawIOBase, file))
     marked = buffered.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    return io.TextIOWrapper(buffered, encoding or ("utf-16" if marked else "utf-8-sig"))
+    return io.TextIOWrapper(buffered, "utf-16" if marked and "32" not in str(encoding) else encoding or "utf-8-sig")
 
 
 def _from_decompressor(error: Exception) -> bool:
     return any(name in type(error).__module__ for name in ("zlib", "zstd", "igzip", "isal"))
+
+
+def each_line(path: PathLike, encoding: str | None = None) -> Iterator[str]:
+    """Without their ends."""
+    with open_text(path, encoding) as file:
+        for line in file:
+            check_is_text(line, path)
+            yield line.removesuffix("\n")
+
+
+def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
+    return list(each_line(path, encoding))
+
+
+def write_text(path: PathLike, pieces: Iterable[str]) -> None:
+    """As UTF-8, compressed if the name ends in .gz or .xz."""
+    with replacing(path) as temporary, xopen(temporary, "wt", encoding="utf-8", newline="\n", threads=0) as file:
+        file.writelines(pieces)
 
 
 def read_chunks(files: Iterable[Path], encoding: str | None = None) -> Iterator[str]:

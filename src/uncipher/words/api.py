@@ -1,7 +1,7 @@
 """`solve_words`: read the two texts, settle what kind of code it is, run a method's stages, and make the key."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import asdict
 
@@ -22,6 +22,7 @@ from uncipher.lm.ngrams import FIRST_TOKEN
 from uncipher.lm.stream import Readable, Text, read_tokens
 from uncipher.search.code import Belief
 from uncipher.search.transport import has_homophones
+from uncipher.text.pairs import Given
 from uncipher.text.splitting import NO_READING
 from uncipher.words.job import Job
 from uncipher.words.known import Entry, known_words, read_entries, shared_word
@@ -43,7 +44,7 @@ def solve_words(
     cipher: str = "auto",
     period: int | None = None,
     method: str = "auto",
-    cribs: str | Iterable[str] | Mapping[str, str] = (),
+    cribs: Given = (),
     known: PathLike | Key | None = None,
     reference: Readable | None = None,
     vocabulary: int | None = None,
@@ -91,11 +92,15 @@ def solve_words(
     words = run.words(np.where(belief.confidence >= min_confidence, belief.word, -1))
     counts, read = job.code.counts[FIRST_TOKEN:], np.array([word != NO_READING for word in words[FIRST_TOKEN:]])
     belief.confidence[list(given)] = 1
+    hidden = counts + 0.0  # marks that were left in clear earn no credit
+    hidden[
+        [symbol - FIRST_TOKEN for symbol, word in given.items() if text.vocabulary[job.cipher.group[symbol]] == word]
+    ] = 1e-9
     ser, mer = run.errors(words)
     solution = WordSolution(
         key=_key(job, words, belief),
         lang=source.lang if isinstance(source, Model) else "und",
-        score=float(counts @ (belief.confidence[FIRST_TOKEN:] * read) / counts.sum()),
+        score=float(hidden @ (belief.confidence[FIRST_TOKEN:] * read) / hidden.sum()),
         unread=float(counts @ ~read / counts.sum()),
         ser=ser,
         mer=mer,
@@ -141,8 +146,9 @@ def _prepare(
 
 
 def _described(text: Text, noun: str) -> str:
-    how = {"spaces": "as parted by spaces", "words": "with punctuation set apart", "marks": "parted by punctuation"}
-    return f"{text.stream.tokens:,} {noun}, {len(text.vocabulary) - FIRST_TOKEN:,} distinct, {how[text.split]}"
+    how = {"spaces": "as parted by spaces", "commas": "parted by punctuation", "marks": "parted by punctuation"}
+    split = how.get(text.split, "with punctuation set apart")
+    return f"{text.stream.tokens:,} {noun}, {len(text.vocabulary) - FIRST_TOKEN:,} distinct, {split}"
 
 
 def _key(job: Job, words: list[str], belief: Belief) -> Key:

@@ -1,15 +1,12 @@
 """What each method is handed, and what it hands back."""
 
-from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from uncipher.core.arrays import Array, Floats, Ints
-from uncipher.core.checkpoint import State
+from uncipher.core.arrays import Floats, Ints
 from uncipher.lm.ngrams import FIRST_TOKEN, UNKNOWN
 from uncipher.search import word_beam
 from uncipher.search.assign import Assigner
@@ -19,15 +16,6 @@ from uncipher.search.judge import trained_judge
 from uncipher.search.problem import FREE
 from uncipher.words.options import Options
 from uncipher.words.sides import CipherSide, PlainSide
-
-Report: TypeAlias = Callable[[float], None]  # the share of a stage that is done
-
-
-class Step(NamedTuple):
-    """One stage of a method. A state has each symbol's `word`, and all else that the next stage needs."""
-
-    name: str
-    run: Callable[[State, Report], dict[str, Array]]
 
 
 @dataclass

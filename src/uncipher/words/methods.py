@@ -9,6 +9,7 @@ from scipy import sparse
 from uncipher.core.arrays import Array, Ints
 from uncipher.core.checkpoint import State
 from uncipher.core.errors import InputError
+from uncipher.core.stages import Report, Step, packed, unpacked
 from uncipher.lm.chain import Chain, bigram_chain, narrowed
 from uncipher.lm.ngrams import END, FIRST_TOKEN, START, UNKNOWN
 from uncipher.search import assign, em, gibbs, word_beam
@@ -16,7 +17,7 @@ from uncipher.search.code import Belief
 from uncipher.search.problem import FREE
 from uncipher.search.shortlist import Bigrams
 from uncipher.search.transport import transport
-from uncipher.words.job import Job, Report, Step
+from uncipher.words.job import Job
 
 # Chosen on Spanish and French codes of the sizes of the `small` and `chat` benchmarks.
 EM_ITERATIONS, ITERATIVE_EM_ITERATIONS = 60, 30
@@ -59,9 +60,9 @@ def by_em(job: Job) -> list[Step]:
     task = _em_task(job, bigram_chain(job.plain.model()), job.locks(job.top))
 
     def run(iterations: range, state: State, report: Report) -> dict[str, Array]:
-        counts = _unpacked(state, (len(task.locks), len(task.allowed))) if state else None
+        counts = unpacked(state, "counts", (len(task.locks), len(task.allowed))) if state else None
         counts = _train(job, task, counts, len(iterations), report)
-        return {"word": _decode(job, task, counts), **_packed(counts)}
+        return {"word": _decode(job, task, counts), **packed(counts=counts)}
 
     return [
         Step(f"{part.stop} iterations", partial(run, part)) for part in _parts(job.options.iterations or EM_ITERATIONS)
@@ -127,7 +128,7 @@ def by_bayes(job: Job) -> list[Step]:
 
     def run(part: range, state: State, report: Report) -> dict[str, Array]:
         drawn = state["drawn"] if state else _by_rank(job, story.locks)[story.text]
-        counts = _unpacked(state, shape) if state else sparse.csr_array(shape)
+        counts = unpacked(state, "counts", shape) if state else sparse.csr_array(shape)
         for number in part:
             report((number - part.start) / len(part))
             moves = gibbs.scheduled_moves(story, number, passes, np.random.default_rng([job.options.seed, number]))
@@ -137,7 +138,7 @@ def by_bayes(job: Job) -> list[Step]:
             )
             counts.eliminate_zeros()
         pairs = counts.tocoo()
-        return {"word": job.key_of(pairs.row, pairs.col, pairs.data), "drawn": drawn, **_packed(counts)}
+        return {"word": job.key_of(pairs.row, pairs.col, pairs.data), "drawn": drawn, **packed(counts=counts)}
 
     return [Step(f"{part.stop} passes", partial(run, part)) for part in _parts(passes)]
 
@@ -155,16 +156,6 @@ def _commonest(top: int) -> str:
 
 def _parts(total: int) -> list[range]:
     return [range(start, min(start + _A_STAGE, total)) for start in range(0, total, _A_STAGE)]
-
-
-def _packed(counts: sparse.csr_array) -> dict[str, Array]:
-    return {"times": counts.data, "tokens": counts.indices, "first": counts.indptr}
-
-
-def _unpacked(state: State, shape: tuple[int, int]) -> sparse.csr_array:
-    counts = sparse.csr_array((state["times"], state["tokens"], state["first"]), shape)
-    counts.check_format(full_check=True)
-    return counts
 
 
 METHODS: dict[str, Callable[[Job], list[Step]]] = {

@@ -5,7 +5,7 @@ from numbers import Real
 
 from uncipher.ciphers.names import WORD_CIPHERS
 from uncipher.core.errors import InputError, check_choice, check_whole
-from uncipher.text.splitting import SPLITS
+from uncipher.text.splitting import CODE_SPLITS, CORPUS_SPLITS
 
 METHODS = ("auto", "beam", "em", "iterative-em", "bayes")
 MAX_PERIOD = 30
@@ -30,8 +30,8 @@ class Options:
     def __post_init__(self) -> None:
         check_choice("the cipher", self.cipher, ("auto", *WORD_CIPHERS))
         check_choice("the method", self.method, METHODS)
-        check_choice("tokens", self.tokens, ("auto", "spaces", "words"))
-        check_choice("groups", self.groups, ("auto", *SPLITS))
+        check_choice("tokens", self.tokens, ("auto", *CORPUS_SPLITS))
+        check_choice("groups", self.groups, ("auto", *CODE_SPLITS))
         check_whole("the period", self.period, 2, MAX_PERIOD)
         check_whole("the vocabulary", self.vocabulary, 1, 10**9)
         check_whole("the beam", self.beam, 1, 4096)

@@ -15,7 +15,7 @@ from uncipher.lm.stream import Readable, Stream, Text, read_tokens, split_text
 def read_reference(source: Readable, cipher: Text, encoding: str | None, progress: ProgressCallback) -> Text:
     """Split so that it has a word for each group."""
     text = pieces = read_tokens(source, "the reference", "spaces", False, encoding, progress)
-    for split in ("words", "marks"):
+    for split in ("words", "letters", "commas", "marks"):
         text = text if text.stream.tokens == cipher.stream.tokens else split_text(pieces, split, lower=False)
     if text.stream.tokens != cipher.stream.tokens:
         words, groups = pieces.stream.tokens, cipher.stream.tokens

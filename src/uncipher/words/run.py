@@ -1,16 +1,12 @@
 """Taking a method through its stages: progress, error rates, checkpoints."""
 
-import math
 import time
-from functools import partial
-
-import numpy as np
 
 from uncipher.core.arrays import Ints
 from uncipher.core.checkpoint import Checkpoint, State
-from uncipher.core.errors import InputError
 from uncipher.core.progress import Progress, ProgressCallback
 from uncipher.core.setup import log
+from uncipher.core.stages import Figures, run_stages
 from uncipher.lm.ngrams import FIRST_TOKEN
 from uncipher.search.code import Belief
 from uncipher.search.problem import FREE
@@ -40,36 +36,31 @@ class Run:
 
     def through(self, checkpoint: Checkpoint) -> Belief:
         """The key, with the judge's confidence in each entry whatever the method."""
-        job, saved = self._job, checkpoint.load()
+        job = self._job
         self._progress(Progress("preparing the search"))
         steps = METHODS[job.options.method](job)
-        state: State = {}
-        if saved:
-            state = self._resume(saved, [step.name for step in steps])
-        for number in range(len(self.stages), len(steps)):
-            name, run = steps[number]
-            state = run(state, partial(self._report, f"stage {number + 1} of {len(steps)}, {name}"))
-            words = self.words(state["word"])
-            self._preview = " ".join(words[symbol] for symbol in self._opening)
-            self.stages.append(Stage(name, time.perf_counter() - self._started, *self.errors(words)))
-            checkpoint.save({**state, "stages": np.array([stage[1:] for stage in self.stages], float)})
+        for name, (seconds, ser, mer), state in run_stages(steps, checkpoint, self._report, self._measure, self._fits):  # noqa: B007
+            self.stages.append(Stage(name, seconds or 0.0, ser, mer))
             if self._reference:
-                log.info(f"stage {number + 1}, {self.stages[-1]}")
+                log.info(f"stage {len(self.stages)}, {self.stages[-1]}")
         if "confidence" in state:
             return Belief(state["word"], state["confidence"])
         self._progress(Progress("weighing each entry", None, self._preview))
         return job.assigner.confirm(state["word"], job.top)
 
-    def _resume(self, saved: State, names: list[str]) -> State:
+    def _measure(self, state: State) -> Figures:
+        words = self.words(state["word"])
+        self._preview = " ".join(words[symbol] for symbol in self._opening)
+        return [time.perf_counter() - self._started, *self.errors(words)]
+
+    def _fits(self, saved: State) -> bool:
+        """Kernels don't check their indices."""
         words, symbols = len(self._job.plain.vocabulary), self._job.code.counts.shape
-        for name in {"word", "confidence", "fixed", "drawn"} & saved.keys():  # kernels don't check their indices
-            array, shape = saved[name], self._job.text.shape if name == "drawn" else symbols
-            if array.shape != shape or array.min() < (0 if name == "drawn" else FREE) or array.max() >= words:
-                raise InputError("the checkpoint doesn't fit these texts; delete it")
-        for name, figures in zip(names, saved["stages"].tolist(), strict=False):
-            self.stages.append(Stage(name, *(None if math.isnan(figure) else figure for figure in figures)))  # type: ignore[arg-type]
-        log.info(f"resuming from the checkpoint, after stage {len(self.stages)} of {len(names)}")
-        return {name: array for name, array in saved.items() if name != "stages"}
+        return all(
+            saved[name].shape == (self._job.text.shape if name == "drawn" else symbols)
+            and (0 if name == "drawn" else FREE) <= saved[name].min() <= saved[name].max() < words
+            for name in {"word", "confidence", "fixed", "drawn"} & saved.keys()
+        )
 
     def _report(self, stage: str, done: float) -> None:
         self._progress(Progress(stage, done, self._preview))

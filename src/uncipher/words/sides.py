@@ -15,9 +15,8 @@ from uncipher.lm.count import Counts
 from uncipher.lm.model import Model
 from uncipher.lm.ngrams import END, FIRST_TOKEN, UNKNOWN, Ngrams
 from uncipher.lm.reshape import ORDER, reshaped
-from uncipher.lm.smooth import estimate_discounts, smooth
+from uncipher.lm.smooth import estimated
 from uncipher.lm.stream import Stream, Text
-from uncipher.lm.trie import suffix_links
 from uncipher.search.code import Code
 from uncipher.search.contexts import Profile, count_nearby, profile
 from uncipher.search.problem import FREE
@@ -74,10 +73,7 @@ class PlainSide:
         return {word: number for number, word in enumerate(self.vocabulary) if number >= FIRST_TOKEN}
 
     def model(self) -> Ngrams:
-        if self.stored is not None:
-            return self.stored
-        suffix = suffix_links(self.grams.token, self.grams.first_child)
-        return smooth(self.grams, suffix, estimate_discounts(self.grams, suffix))
+        return estimated(self.grams) if self.stored is None else self.stored
 
     def profile(self) -> Profile:
         return _profile(self.grams, self.stream, self.by_line)

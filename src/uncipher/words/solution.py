@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from xopen import xopen
-
 from uncipher.ciphers.key import Key
 from uncipher.ciphers.word_key import decipher_words
-from uncipher.core.files import PathLike, replacing
+from uncipher.core.files import PathLike
 from uncipher.lm.stream import Text
+from uncipher.text.corpus import write_text
 
 SOLVED, UNCERTAIN = 0.9, 0.3  # of the score
 
@@ -57,8 +56,7 @@ class WordSolution:
 
     def write(self, path: PathLike) -> None:
         """Write the plaintext without holding it all. A name that ends in .gz or .xz compresses it."""
-        with replacing(path) as temporary, xopen(temporary, "wt", encoding="utf-8", newline="\n", threads=0) as file:
-            file.writelines(self.pieces())
+        write_text(path, self.pieces())
 
     def to_dict(self, plaintext: bool = True) -> dict[str, Any]:
         """What `--json` prints."""

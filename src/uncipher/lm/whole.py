@@ -1,0 +1,45 @@
+"""A model of whole sentences (Ravi & Knight 2011): the corpus's own, with a small chance of an escape to trigrams."""
+
+import numpy as np
+
+from uncipher.core.arrays import Ints
+from uncipher.lm import trie
+from uncipher.lm.ngrams import END, START, Ngrams, token_costs
+
+ESCAPE = 0.1  # at each word; with none, most foreign sentences would have no translation at all
+
+
+def whole_sentences(trigrams: Ngrams, text: Ints) -> Ngrams:
+    """`text` has the sentences that the trigrams were counted from, each from START to END."""
+    spans, size = trie.levels(trigrams.first_child), len(trigrams.token)
+    parents = [np.zeros(1, np.int64), *(trie.parents(trigrams.first_child, span) for span in spans[:-1])]
+    codes = np.concatenate(parents) << 32 | trigrams.token
+    escaping = ESCAPE * np.exp(-token_costs(trigrams, text))
+    tokens, suffixes, costs = [trigrams.token], [trigrams.suffix], [trigrams.cost]
+
+    def child(nodes: Ints, token: Ints) -> Ints:
+        return 1 + np.searchsorted(codes[1:], nodes << 32 | token)
+
+    at = np.flatnonzero((text[:-1] == START) & (text[1:] != END)) + 2
+    node = child(child(np.full(len(at), START + 1), text[at - 1]), text[at])
+    while (going := text[at] != END).any():
+        at, node = at[going] + 1, node[going]
+        before = np.bincount(node)
+        found, one, node, times = np.unique(node << 32 | text[at], True, True, True)
+        node, size, place = node + size, size + len(found), at[one]
+        parents.append(found >> 32)
+        tokens.append(text[place])
+        suffixes.append(child(text[place - 1].astype(np.int64) + 1, text[place]))
+        costs.append(-np.log((1 - ESCAPE) * times / before[found >> 32] + escaping[place]))
+    first_child = trie.trimmed(1 + np.searchsorted(np.concatenate(parents)[1:], np.arange(size + 1))).astype(np.int32)
+    cost, known = np.concatenate(costs, dtype=np.float32), len(trigrams.backoff)
+    leaving = (-np.log(ESCAPE) * (np.diff(first_child)[known:] > 0)).astype(np.float32)
+    return Ngrams(
+        np.concatenate(tokens, dtype=np.int32),
+        first_child,
+        np.concatenate(suffixes, dtype=np.int32),
+        cost,
+        np.append(trigrams.backoff, leaving),
+        np.append(trigrams.short_cost, cost[known : known + len(leaving)]),
+        np.append(trigrams.short_backoff, leaving),
+    )

@@ -1,0 +1,116 @@
+"""Running text as tokens for translation, and tokens as running text again."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import regex
+
+_LETTERS = r"[\w\p{N}]"
+# An address or a number is one token. A script without spaces has one for each character.
+_TOKEN = regex.compile(
+    rf"(?:https?://|www\.)\S*[\w/]|{_LETTERS}[\w.+-]{{0,63}}@\w[\w.-]*\w|\d+(?:[.,:/]\d+)+|\.{{2,}}"
+    rf"|[\p{{Han}}\p{{Hiragana}}]|(?:(?![\p{{Han}}\p{{Hiragana}}]){_LETTERS}|(?<=\p{{L}})'(?=\p{{L}}))+|\X"
+)
+_APOSTROPHES = {True: regex.compile(r"(?<=\p{L}')(?=\p{L})"), False: regex.compile(r"(?<=\p{L})(?='\p{L})")}
+_CURLY = regex.compile(r"(?<=\p{L})’")
+_STOP_APART, _STOP_ATTACHED = regex.compile(r"[.,]"), regex.compile(r".*\p{L}[.,]\W*")
+_MARK_APART = regex.compile(r"[\p{Terminal_Punctuation}¿¡]")
+_CLOSING = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}\p{Pf}%…]+|'\p{L}+")
+_OPENING = regex.compile(r"[\p{Ps}\p{Pi}\p{Sc}¿¡#]|\p{L}+'")
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff00-\uffef]")
+_SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}")
+_QUOTING = frozenset(':"“«„¿¡')
+_JOINING = ("-", "/")
+
+
+class Style(NamedTuple):
+    """How a corpus writes its language."""
+
+    elides: bool = False  # an apostrophe belongs to the word before it, as in l'eau, and not after, as in it's
+    spaced: tuple[str, ...] = ()  # marks that have a space where one wouldn't expect it, as French has before ?
+    elisions_apart: bool = False  # its tokenised text has "l' eau"
+
+
+def is_tokenised(counts: Mapping[str, int]) -> bool:
+    """From a text's pieces between spaces. Commas and full stops decide, since some languages set off other marks."""
+    apart, attached = (_total(counts, form) for form in (_STOP_APART, _STOP_ATTACHED))
+    if apart or attached:
+        return apart > attached
+    return _total(counts, _MARK_APART) > 0 and all(piece == piece.lower() for piece in counts)
+
+
+def _total(counts: Mapping[str, int], form: regex.Pattern[str]) -> int:
+    return sum(count for piece, count in counts.items() if form.fullmatch(piece))
+
+
+def find_style(counts: Mapping[str, int], tokenised: bool) -> Style:
+    votes, marks = 0, Counter[str]()
+    for piece, count in counts.items():
+        if piece.isalnum():
+            continue
+        head, apostrophe, tail = _CURLY.sub("'", piece.lower()).partition("'")
+        if apostrophe and head.isalpha() and (tail.isalpha() or not tail):  # the part that isn't a word is bound
+            votes += count * (1 if not tail or counts.get(tail, 0) > max(counts.get(head, 0), count / 10) else -1)
+        for mark in {piece[0], piece[-1]}:
+            marks[mark] += count * (1 if piece == mark else -1)
+    spaced = () if tokenised else tuple(sorted(mark for mark, lead in marks.items() if lead > 0))
+    return Style(votes > 0, spaced, tokenised and votes > 0 and _elisions_apart(counts))
+
+
+def _elisions_apart(counts: Mapping[str, int]) -> bool:
+    return sum(count * (1 if piece.endswith("'") else -1) for piece, count in counts.items() if "'" in piece[1:]) > 0
+
+
+def tokens_of(piece: str, tokenised: bool, style: Style) -> list[str]:
+    if piece.isascii() and piece.isalnum():
+        return [piece]
+    piece = _CURLY.sub("'", unicodedata.normalize("NFC", piece))
+    words = [piece] if tokenised else _TOKEN.findall(piece)
+    return [part for word in words for part in _APOSTROPHES[style.elides].split(word)]
+
+
+def ends_sentence(token: str) -> bool:
+    return bool(_SENTENCE_END.fullmatch(token))
+
+
+def names_among(tokens: Sequence[str]) -> list[bool]:
+    """Which have a capital that the start of a sentence doesn't explain. In a title or in capitals, none."""
+    words = [token for token in tokens if token.isalpha()]
+    if len(words) > 3 and sum(word[0].isupper() for word in words) > 0.7 * len(words):
+        return [False] * len(tokens)
+    named, start = [], True
+    for token in tokens:
+        named.append(not start and len(token) > 1 and token[0].isupper())
+        start = ends_sentence(token) or token in _QUOTING or (start and not token[0].isalnum())
+    return named
+
+
+def joined(tokens: Iterable[str], tokenised: bool, style: Style) -> str:
+    """Tokenised text has only its apostrophes closed up again."""
+    written: list[str] = []
+    space, last, quoted = False, "", False
+    for token in tokens:
+        left = right = False
+        if tokenised:
+            left = token[0] == "'" and token[1:].isalpha() and last[-1:].isalpha()
+            right = style.elides and not style.elisions_apart and token[-1] == "'" and token[:-1].isalpha()
+        elif token == '"':
+            left, right, quoted = quoted, not quoted, not quoted
+        elif not token.isalnum() and token not in style.spaced:
+            left, right = (bool(form.fullmatch(token)) or token in _JOINING for form in (_CLOSING, _OPENING))
+        if not tokenised and not token.isascii() and _UNSPACED.match(token):
+            left = right = True
+        written += [" " * (space and not left), token]
+        space, last = not right, token
+    return "".join(written)
+
+
+def capitalised(tokens: Sequence[str]) -> list[str]:
+    """With a capital at the start of each sentence. An address stays as it is."""
+    result, start = [], True
+    for token in tokens:
+        result.append(token[0].title() + token[1:] if start and token.strip("'").isalpha() else token)
+        start = ends_sentence(token) or (start and not token[0].isalnum())
+    return result

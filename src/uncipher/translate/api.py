@@ -1,0 +1,178 @@
+"""`learn_translator`: read the two texts, run a method's stages, and write the translator."""
+
+import io
+import os
+import time
+from collections.abc import Iterable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import asdict
+
+import numpy as np
+
+from uncipher.core.arrays import Floats
+from uncipher.core.checkpoint import Checkpoint, State
+from uncipher.core.errors import InputError, check_whole
+from uncipher.core.files import PathLike, check_outputs
+from uncipher.core.parallel import MAX_THREADS, usable_cores
+from uncipher.core.progress import Progress, ProgressCallback, quiet
+from uncipher.core.setup import log
+from uncipher.core.stages import Figures, run_stages
+from uncipher.core.version import VERSION
+from uncipher.lm.ngrams import FIRST_TOKEN
+from uncipher.lm.stream import Readable, read_tokens, sources_of
+from uncipher.lm.trie import ROOT
+from uncipher.search.problem import FREE
+from uncipher.text.corpus import read_lines
+from uncipher.text.decode import read_text
+from uncipher.text.pairs import Given, given_pairs, listed_pairs
+from uncipher.translate.channel import COMMON_WORDS
+from uncipher.translate.file import load_translator, save_translator
+from uncipher.translate.job import Job
+from uncipher.translate.language import Language
+from uncipher.translate.options import Options
+from uncipher.translate.papers import by_bayes, by_em
+from uncipher.translate.phrasal import by_alignment, by_back_translation
+from uncipher.translate.quality import Quality, check_references, score_translation
+from uncipher.translate.steps import Pairs, best_in_rows
+from uncipher.translate.translator import Entries, Translator
+
+METHODS = {"auto": by_back_translation, "em": by_em, "bayes": by_bayes, "supervised": by_alignment}
+MAX_WORDS = 10_000_000  # of each text
+LEAST_WORDS = 100
+KEPT = 24  # translations of a phrase
+RARE = 5  # occurrences, below which a word with a capital is taken for a name
+_FORM = "FOREIGN=TARGET"
+
+
+def learn_translator(
+    foreign: Readable | Iterable[Readable],
+    target: Readable | Iterable[Readable],
+    output: PathLike,
+    *,
+    method: str = "auto",
+    start: str = "lexicon",
+    lm: str = "ngram",
+    parallel: PathLike | None = None,
+    pairs: Given = (),
+    known: PathLike | None = None,
+    rounds: int | None = None,
+    test: PathLike | None = None,
+    reference: PathLike | None = None,
+    checkpoint: PathLike | None = None,
+    encoding: str | None = None,
+    threads: int | None = None,
+    seed: int = 0,
+    progress: ProgressCallback = quiet,
+) -> Translator:
+    """Learn to translate from two unrelated texts, write the translator to `output`, and return it.
+
+    The texts are paths or open text files. docs/translation.md has the options.
+    """
+    started = time.perf_counter()
+    options = Options("supervised" if parallel and method == "auto" else method, start, lm, rounds, seed)
+    check_whole("threads", threads, 1, MAX_THREADS)
+    if (options.method == "supervised") != (parallel is not None):
+        raise InputError("--parallel goes with the supervised method, and no other may read it")
+    if (test is None) != (reference is None):
+        raise InputError("--test and --reference go together")
+    texts = [sources_of(foreign), sources_of(target)]
+    paths = [source for source in texts[0] + texts[1] if isinstance(source, str | os.PathLike)]
+    check_outputs([output, checkpoint], [*paths, parallel, known, test, reference])
+    words = _known_pairs(pairs, known)
+    lines, references = (read_lines(path, encoding) if path else [] for path in (test, reference))
+    if test:
+        check_references(lines, references)
+    aligned = _read_parallel(parallel, encoding) if parallel else []
+    with ThreadPoolExecutor(threads or usable_cores()) as executor:
+        source, into = (
+            _language(
+                [io.StringIO("".join(pair[k] + "\n" for pair in aligned)), *texts[k]],
+                name,
+                encoding,
+                executor,
+                progress,
+            )
+            for k, name in enumerate(("the foreign text", "the target text"))
+        )
+        job = Job(source, into, words, len(aligned), options, executor)
+        steps, learned = METHODS[options.method](job)
+        saved = Checkpoint(checkpoint, [source.digest, into.digest, words, len(aligned), asdict(options)])
+
+        def measure(state: State) -> Figures:
+            quality = (
+                score_translation(
+                    list(_translator(job, *learned(state)).translate_lines(lines, threads=threads)), references
+                )[:2]
+                if test
+                else (None, None)
+            )
+            return [time.perf_counter() - started, *quality]
+
+        stages = run_stages(steps, saved, lambda stage, done: progress(Progress(stage, done)), measure)
+        for number, (name, (seconds, bleu, edits), state) in enumerate(stages, 1):  # noqa: B007
+            if bleu is not None and edits is not None:
+                log.info(f"stage {number}, {name}: {Quality(bleu, edits, '')}, {seconds:.1f} s")
+        progress(Progress("writing the translator"))
+        save_translator(_translator(job, *learned(state)), output)
+    saved.finish()
+    return load_translator(output)
+
+
+def _known_pairs(pairs: Given, known: PathLike | None) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for word, meaning in given_pairs(pairs, _FORM) + (listed_pairs(read_text(known), known, _FORM) if known else []):
+        if " " in word:
+            raise InputError(f"a known pair must have one foreign word; got {word!r}")
+        if found.setdefault(word.lower(), meaning).lower() != meaning.lower():
+            raise InputError(
+                f"{word!r} is given as both {found[word.lower()]!r} and {meaning!r}; give its commoner sense"
+            )
+    return found
+
+
+def _read_parallel(path: PathLike, encoding: str | None) -> list[list[str]]:
+    """Any columns after the second, such as a credit, are ignored."""
+    rows = [(number, line.split("\t")) for number, line in enumerate(read_lines(path, encoding), 1) if line.strip()]
+    for number, row in rows:
+        if len(row) < 2:
+            raise InputError(f"{path}, line {number}: expected a foreign sentence, a tab, and its translation")
+    return [row[:2] for _, row in rows]
+
+
+def _language(
+    sources: list[Readable], name: str, encoding: str | None, executor: Executor, progress: ProgressCallback
+) -> Language:
+    pieces = read_tokens(sources, name, "spaces", encoding=encoding, progress=progress, most=MAX_WORDS)
+    language = Language(pieces, executor)
+    words, how = len(language.sentences.tokens), "tokenised" if language.tokenised else "running text"
+    if words < LEAST_WORDS:
+        raise InputError(f"{name} has only {words} words; learning needs tens of thousands, and at least {LEAST_WORDS}")
+    log.info(f"{name}: {words:,} words, {language.size - FIRST_TOKEN:,} distinct, {how}")
+    return language
+
+
+def _translator(job: Job, pairs: Pairs, swaps: Floats) -> Translator:
+    source, target = job.source, job.target
+    # Only a common word may be left out. A rare one with no translation passes through.
+    reserved = ((pairs.words != FREE) & (pairs.words < FIRST_TOKEN)).any(1)
+    pairs = pairs.take(
+        np.flatnonzero(((pairs.target != ROOT) | (pairs.source <= FIRST_TOKEN + COMMON_WORDS)) & ~reserved)
+    )
+    pairs = pairs.take(best_in_rows(pairs.source, -pairs.chance, KEPT))
+    # A capital marks a name, unless the corpus usually gives the word one: it is then a noun, or a well-known name.
+    names = (source.counts < RARE) | [form.islower() for form in source.forms]
+    return Translator(
+        source_words=source.vocabulary,
+        target_words=target.forms,
+        styles=(source.style, target.style),
+        entries=Entries(source.spelled[pairs.source], pairs.words, pairs.cost, pairs.chance),
+        swaps=swaps,
+        names=names,
+        model=target.model,
+        glossary={
+            one: other
+            for one, other in job.pairs.items()
+            if one not in source.numbers or other.lower() not in target.numbers
+        },
+        settings={**asdict(job.options), "version": VERSION},
+    )

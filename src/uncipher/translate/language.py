@@ -1,0 +1,106 @@
+"""One language's corpus, as learning needs it: sentences of lower-case tokens, their phrases, and models of them."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from uncipher.core.arrays import Ints
+from uncipher.lm import trie
+from uncipher.lm.count import Counts, count_all
+from uncipher.lm.ngrams import END, FIRST_TOKEN, START, Ngrams
+from uncipher.lm.smooth import estimated
+from uncipher.lm.stream import Text, rewritten
+from uncipher.search.lattice import LONGEST_PHRASE
+from uncipher.search.problem import FREE
+from uncipher.search.sentences import Sentences, segments
+from uncipher.text.prose import ends_sentence, find_style, is_tokenised, tokens_of
+
+_SHARD = 100_000  # sentences
+
+
+class Language:
+    def __init__(self, pieces: Text, executor: Executor) -> None:
+        """From a text that is split at its spaces."""
+        counted = dict(zip(pieces.vocabulary[FIRST_TOKEN:], pieces.stream.counts[FIRST_TOKEN:].tolist(), strict=True))
+        self.tokenised = is_tokenised(counted)
+        self.style = find_style(counted, self.tokenised)
+        cased = rewritten(pieces, lambda piece: tokens_of(piece, self.tokenised, self.style))
+        text = rewritten(cased, lambda token: [token.lower()])
+        self.vocabulary, self.counts, self.digest = text.vocabulary, text.stream.counts, text.stream.digest
+        self.numbers = {word: number for number, word in enumerate(text.vocabulary) if number >= FIRST_TOKEN}
+        self.forms = self._usual_forms(cased)
+        tokens = np.concatenate(list(text.stream))
+        self.lines = Sentences.of(tokens[tokens != END], np.diff(np.flatnonzero(tokens == END), prepend=-1) - 1)
+        self.sentences = segments(self.lines, np.array(list(map(ends_sentence, self.vocabulary)))[self.lines.tokens])
+        self._executor, self.phrases = executor, self._count(LONGEST_PHRASE, executor)
+
+    def _count(self, order: int, executor: Executor) -> Counts:
+        every = np.arange(self.sentences.size)
+        shards = (framed(self.sentences.take(every[start : start + _SHARD])) for start in every[::_SHARD])
+        return count_all(shards, order, self.size, executor)
+
+    def _usual_forms(self, cased: Text) -> list[str]:
+        """Each word as it is most often written inside a sentence."""
+        opens = np.array(
+            [token == END or (not word[0].isalnum() and word != ",") for token, word in enumerate(cased.vocabulary)]
+        )
+        inside = np.zeros(len(opens))
+        for shard in cased.stream:
+            inside += np.bincount(shard[1:][~opens[shard[:-1]]], minlength=len(opens))
+        forms = list(self.vocabulary)
+        for token in np.argsort(inside, kind="stable").tolist():
+            if token >= FIRST_TOKEN and inside[token]:
+                forms[self.numbers[cased.vocabulary[token].lower()]] = cased.vocabulary[token]
+        return forms
+
+    @property
+    def size(self) -> int:
+        return len(self.vocabulary)
+
+    @cached_property
+    def model(self) -> Ngrams:
+        return estimated(self.phrases)
+
+    @cached_property
+    def trigrams(self) -> Ngrams:
+        return estimated(self._count(3, self._executor))
+
+    def sample(self, work: int, seed: Sequence[int]) -> Sentences:
+        """Random sentences, as many as have this sum of squared lengths."""
+        order = np.random.default_rng(seed).permutation(self.sentences.size)
+        return self.sentences.take(
+            np.sort(order[: 1 + np.searchsorted(np.cumsum(self.sentences.lengths[order] ** 2), work)])
+        )
+
+    def phrases_at(self) -> Ints:
+        """For each place of the sentences, the phrase of each length that starts there; ROOT past a sentence's end."""
+        token, first_child, text = self.phrases.token, self.phrases.first_child, self.sentences
+        codes = trie.parents(first_child, slice(0, len(first_child) - 1)).astype(np.int64) << 32 | token[1:]
+        found, ends = np.zeros((len(text.tokens), LONGEST_PHRASE), np.int32), text.first[text.owners + 1]
+        at, nodes = np.arange(len(text.tokens)), np.zeros(len(text.tokens), np.int64)
+        for length in range(LONGEST_PHRASE):
+            at, nodes = at[inside := at + length < ends[at]], nodes[inside]
+            found[at, length] = nodes = 1 + np.searchsorted(codes, nodes << 32 | text.tokens[at + length])
+        return found
+
+    @cached_property
+    def spelled(self) -> Ints:
+        return spelled(self.phrases.token, self.phrases.first_child)
+
+
+def framed(sentences: Sentences) -> Ints:
+    """Each from START to END."""
+    marks = np.repeat(sentences.first, 2)[1:-1]
+    return np.insert(sentences.tokens, marks, np.resize([START, END], len(marks)))
+
+
+def spelled(token: Ints, first_child: Ints) -> Ints:
+    """The words of each node of a trie, padded with FREE."""
+    words, spans = np.full((len(token), LONGEST_PHRASE), FREE, np.int32), trie.levels(first_child)
+    for length, (heads, span) in enumerate(pairwise(spans)):
+        words[span] = words[trie.parents(first_child, heads)]
+        words[span, length] = token[span]
+    return words

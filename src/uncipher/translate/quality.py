@@ -1,0 +1,41 @@
+"""How close a translation is to its references."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+from uncipher.core.errors import InputError
+from uncipher.text.prose import is_tokenised
+
+
+class Quality(NamedTuple):
+    bleu: float
+    edit_distance: float  # word edits for each word of the reference, in percent
+    signature: str  # sacrebleu's record of its settings
+
+    def __str__(self) -> str:
+        return f"BLEU {self.bleu:.1f}, normalised edit distance {self.edit_distance:.1f}"
+
+
+def check_references(lines: Sequence[str], references: Sequence[str]) -> None:
+    if len(lines) != len(references):
+        raise InputError(f"the text has {len(lines):,} lines and the reference {len(references):,}; they must match")
+    if not any(line.strip() for line in references):
+        raise InputError("the reference is empty")
+
+
+def score_translation(output: str | Sequence[str], reference: str | Sequence[str]) -> Quality:
+    """Of texts, or lists of lines. A tokenised reference is split at its spaces, and any other as sacrebleu does."""
+    from sacrebleu.metrics.bleu import BLEU
+
+    lines, references = (
+        text.removesuffix("\n").split("\n") if isinstance(text, str) else list(text) for text in (output, reference)
+    )
+    check_references(lines, references)
+    metric = BLEU(tokenize="none" if is_tokenised(Counter(" ".join(references).split())) else "13a", force=True)
+    bleu = metric.corpus_score(lines, [references]).score
+    words = [[metric.tokenizer(line).split() for line in text] for text in (lines, references)]
+    edits = sum(map(Levenshtein.distance, *words))
+    return Quality(bleu, 100 * edits / sum(map(len, words[1])), str(metric.get_signature()))

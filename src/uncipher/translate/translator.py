@@ -1,0 +1,147 @@
+"""A learned translator: text in, text out, line for line."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import chain, islice, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from uncipher.core.arrays import Bools, Floats, Ints
+from uncipher.core.errors import InputError, check_whole
+from uncipher.core.files import PathLike
+from uncipher.core.parallel import MAX_THREADS, ordered_map, usable_cores
+from uncipher.lm import trie
+from uncipher.lm.ngrams import FIRST_TOKEN, UNKNOWN, Ngrams
+from uncipher.search.lattice import LONGEST_PHRASE, Search, Steps, decode
+from uncipher.search.problem import FREE
+from uncipher.search.sentences import Sentences, segments
+from uncipher.text.corpus import write_text
+from uncipher.text.prose import Style, capitalised, ends_sentence, is_tokenised, joined, names_among, tokens_of
+from uncipher.translate.steps import Pairs, make_steps
+
+SEARCH, OPTIONS = Search(beam=16, threshold=7.0, longest_swap=2), 16
+_BATCH = 500  # lines
+_SAMPLE = 2000  # lines, by which a text is seen to be tokenised
+_LEAST_CHANCE = 0.01  # of a dictionary entry
+
+
+class Entries(NamedTuple):
+    source: Ints  # words, padded with FREE
+    target: Ints
+    cost: Floats
+    chance: Floats
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Translator:
+    """Get one from `learn_translator` or `load_translator`."""
+
+    source_words: list[str]
+    target_words: list[str]  # as they are usually written inside a sentence
+    styles: tuple[Style, Style]
+    entries: Entries
+    swaps: Floats
+    names: Bools  # the source words that are a name wherever they have a capital inside a sentence
+    model: Ngrams
+    glossary: dict[str, str]  # the user's pairs with a word that the corpora lack
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<Translator: {self.settings.get('method')}, {len(self.entries.cost):,} entries>"
+
+    def translate(self, text: str, *, tokenised: bool | None = None, threads: int | None = None) -> str:
+        """One line for each line. Whether the text is `tokenised` already is found unless it is given."""
+        if not isinstance(text, str):
+            raise InputError(f"the text must be a str, not {type(text).__name__}")
+        lines = text.replace("\r\n", "\n").split("\n")
+        return "\n".join(self.translate_lines(lines, tokenised=tokenised, threads=threads))
+
+    def translate_lines(
+        self, lines: Iterable[str], *, tokenised: bool | None = None, threads: int | None = None
+    ) -> Iterator[str]:
+        """The same for a stream of lines, such as an open file. The results have no line ends."""
+        check_whole("threads", threads, 1, MAX_THREADS)
+        rest = (line.replace("\ufeff", "") for line in lines)
+        head, threads = list(islice(rest, _SAMPLE)), threads or usable_cores()
+        tokenised = is_tokenised(Counter(" ".join(head).split())) if tokenised is None else tokenised
+        every, batch = chain(head, rest), partial(self._batch, self._steps, tokenised)
+        with ThreadPoolExecutor(threads) as executor:
+            for translated in ordered_map(executor, batch, iter(lambda: list(islice(every, _BATCH)), []), threads + 1):
+                yield from translated
+
+    def dictionary(self) -> list[tuple[str, str, float]]:
+        """Each source word's translations, likeliest first, with their chances. An empty one is for a word left out."""
+        source, target, _, chance = self.entries
+        rows = np.flatnonzero((source[:, 0] != FREE) & (source[:, 1] == FREE) & (chance >= _LEAST_CHANCE))
+        rows = rows[np.lexsort((-chance[rows], source[rows, 0]))]
+        phrases = ([self.target_words[word] for word in phrase if word != FREE] for phrase in target[rows].tolist())
+        found = zip(source[rows, 0].tolist(), phrases, chance[rows].tolist(), strict=True)
+        learned = [
+            (self.source_words[word], joined(phrase, True, self.styles[1]), round(p, 4)) for word, phrase, p in found
+        ]
+        return [(*pair, 1.0) for pair in self.glossary.items()] + [
+            row for row in learned if row[0] not in self.glossary
+        ]
+
+    def dictionary_lines(self) -> Iterator[str]:
+        """As tab-separated values, with a space before what a spreadsheet would take for a formula or a quotation."""
+        for row in chain([("source", "target", "probability")], self.dictionary()):
+            yield "\t".join(" " * cell.startswith(tuple('=+-@"')) + cell for cell in map(str, row)) + "\n"
+
+    def export_dictionary(self, path: PathLike) -> None:
+        write_text(path, self.dictionary_lines())
+
+    @cached_property
+    def _numbers(self) -> list[dict[str, int]]:
+        return [
+            {word.lower(): i for i, word in enumerate(words) if i >= FIRST_TOKEN}
+            for words in (self.source_words, self.target_words)
+        ]
+
+    @cached_property
+    def _steps(self) -> Steps:
+        source, target, cost, chance = self.entries
+        lengths, nodes = (source != FREE).sum(1), np.zeros(len(cost), np.int64)
+        groups = [source[lengths == length, :length] for length in range(1, LONGEST_PHRASE + 1)]
+        token, first_child, found = trie.build([*groups, np.zeros((1, 1), np.int32)])
+        for length, some in enumerate(found[:-1], 1):
+            nodes[lengths == length] = some
+        return make_steps(
+            token, first_child, Pairs(nodes, nodes, target, cost, chance), self.model, OPTIONS, self.swaps
+        )
+
+    def _batch(self, steps: Steps, tokenised: bool, lines: list[str]) -> list[str]:
+        split = [
+            [token for piece in line.split() for token in tokens_of(piece, tokenised, self.styles[0])] for line in lines
+        ]
+        tokens, named = list(chain.from_iterable(split)), list(chain.from_iterable(map(names_among, split)))
+        numbers = np.array([self._numbers[0].get(token.lower(), UNKNOWN) for token in tokens], np.int32)
+        written = [self._kept(*facts) for facts in zip(tokens, numbers.tolist(), named, strict=True)]
+        copies = np.array([FREE if word is None else self._numbers[1].get(word.lower(), UNKNOWN) for word in written])
+        text = Sentences.of(numbers, np.array(list(map(len, split))))
+        cut = segments(text, np.array(list(map(ends_sentence, tokens)), bool))
+        decoded = decode(self.model, steps, SEARCH, cut, copies=copies)
+        words = []
+        for word, origin in zip(decoded.sentences.tokens.tolist(), decoded.origin.tolist(), strict=True):
+            kept = origin != FREE and (written[origin] or word == UNKNOWN)
+            words.append((written[origin] or tokens[origin], True) if kept else (self.target_words[word], False))
+        ends = decoded.sentences.first[np.searchsorted(cut.first, text.first)].tolist()
+        return [self._written(line, words[a:b], tokenised) for line, (a, b) in zip(lines, pairwise(ends), strict=True)]
+
+    def _kept(self, token: str, number: int, named: bool) -> str | None:
+        """What a token is written as without being translated, if it is."""
+        if token.lower() in self.glossary:
+            return self.glossary[token.lower()]
+        unknown = number == UNKNOWN or (not token.isalpha() and any(map(str.isdigit, token)))
+        return token if unknown or (named and self.names[number]) else None
+
+    def _written(self, line: str, words: list[tuple[str, bool]], tokenised: bool) -> str:
+        if not words:
+            return " ".join(line.split())
+        lower = line.islower()
+        tokens = [word.lower() if lower and tokenised and not kept else word for word, kept in words]
+        return joined(tokens if lower else capitalised(tokens), tokenised, self.styles[1])
