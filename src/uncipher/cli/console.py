@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from uncipher.core.errors import InputError
+from uncipher.core.files import STANDARD_INPUT
 from uncipher.core.progress import Progress, ProgressCallback
 from uncipher.core.setup import log
 
@@ -80,7 +81,7 @@ def read_input(name: str, encoding: str | None) -> str:
 
 def path_of(name: str) -> str:
     """Standard input as a path, so that it is decompressed, and kept from being overwritten, like any file."""
-    return "/dev/stdin" if name == "-" else name
+    return STANDARD_INPUT if name == "-" else name
 
 
 @contextmanager

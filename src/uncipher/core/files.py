@@ -12,6 +12,8 @@ from uncipher.core.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+STANDARD_INPUT = "/dev/stdin"
+
 
 @contextmanager
 def file_errors(action: str, path: PathLike) -> Iterator[None]:

@@ -81,6 +81,10 @@ class Text(NamedTuple):
     vocabulary: list[str]  # a text's own `<unk>` or `<s>` is a word like any other
     split: str
 
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(ascii([self.stream.digest, self.vocabulary]).encode()).hexdigest()
+
     @classmethod
     def named(cls, stream: Stream, names: list[str], split: str) -> "Text":
         """`names` are those of the tokens that the stream was made from."""
@@ -163,15 +167,16 @@ def _chunks(sources: Readable | Iterable[Readable], name: str, encoding: str | N
     yield "".join(held)
 
 
-def sources_of(sources: Readable | Iterable[Readable]) -> list[Readable]:
+def sources_of(sources: Readable | Iterable[Readable], name: str) -> list[Readable]:
     one = isinstance(sources, str | os.PathLike) or hasattr(sources, "read") or not isinstance(sources, Iterable)
-    return cast(list[Readable], [sources] if one else list(cast(Iterable[Readable], sources)))
+    found = cast(list[Readable], [sources] if one else list(cast(Iterable[Readable], sources)))
+    if any(isinstance(source, str) and ("\n" in source or len(source) > _LONGEST_PATH) for source in found):
+        raise InputError(f"{name} must be a path or an open text file; for text, pass io.StringIO(text)")
+    return found
 
 
 def _pieces(sources: Readable | Iterable[Readable], name: str, encoding: str | None) -> Iterator[str]:
-    for source in sources_of(sources):
-        if isinstance(source, str) and ("\n" in source or len(source) > _LONGEST_PATH):
-            raise InputError(f"{name} must be a path or an open text file; for text, pass io.StringIO(text)")
+    for source in sources_of(sources, name):
         if isinstance(source, str | os.PathLike):
             for path in corpus_files([source]) if os.path.isdir(source) else [Path(source)]:  # noqa: PTH112
                 with open_text(path, encoding) as file:

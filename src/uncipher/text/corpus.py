@@ -3,6 +3,7 @@
 import codecs
 import io
 import lzma
+import os
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from typing import BinaryIO, TextIO, cast
 from xopen import xopen
 
 from uncipher.core.errors import InputError
-from uncipher.core.files import PathLike, file_errors, replacing
+from uncipher.core.files import STANDARD_INPUT, PathLike, file_errors, replacing
 from uncipher.text.decode import check_encoding, check_is_text
 
 CHUNK = 4_000_000  # characters; a shard's tokens then fit the processor's last cache
@@ -42,7 +43,7 @@ def open_text(path: PathLike, encoding: str | None = None) -> Iterator[TextIO]:
     with (
         file_errors("read", path),
         decoding_errors(path, encoding),
-        Path(path).open("rb") as raw,
+        open(os.dup(0) if Path(path) == Path(STANDARD_INPUT) else path, "rb") as raw,
         xopen(raw, "rb", threads=0) as file,
         _decoding(file, encoding) as text,
     ):

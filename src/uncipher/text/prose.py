@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import regex
 
+from uncipher.text.splitting import MIXED
+
 _LETTERS = r"[\w\p{N}]"
 # An address or a number is one token. A script without spaces has one for each character.
 _TOKEN = regex.compile(
@@ -37,7 +39,7 @@ def is_tokenised(counts: Mapping[str, int]) -> bool:
     """From a text's pieces between spaces. Commas and full stops decide, since some languages set off other marks."""
     apart, attached = (_total(counts, form) for form in (_STOP_APART, _STOP_ATTACHED))
     if apart or attached:
-        return apart > attached
+        return attached < MIXED * apart
     return _total(counts, _MARK_APART) > 0 and all(piece == piece.lower() for piece in counts)
 
 

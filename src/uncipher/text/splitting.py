@@ -23,7 +23,7 @@ _ATTACHED = regex.compile(r"[^\p{Terminal_Punctuation}]\p{Terminal_Punctuation}+
 _APART = regex.compile(r"\p{Terminal_Punctuation}+")
 _SEPARATORS = frozenset(",;|/-")
 _LEAST_PUNCTUATION = 0.005  # of the pieces; prose has a tenth
-_MIXED = 0.2  # attached marks for each that is apart; abbreviations make 0.03, and any more is prose mixed in
+MIXED = 0.2  # attached marks for each that is apart; abbreviations make 0.03, and any more is prose mixed in
 _MOST_PARTS = 4  # a group of a book code has up to four: volume, page, line and word
 
 
@@ -49,5 +49,5 @@ def choose_split(counted: Iterable[tuple[str, int]], code: bool) -> str:
         return "marks"
     if code and (attached > 0.6 * total or 0.4 < bars / max(total, 1) < 0.55):
         return "commas"
-    prose = attached > max(apart * (1 if code else _MIXED), _LEAST_PUNCTUATION * total)
+    prose = attached > max(apart * (1 if code else MIXED), _LEAST_PUNCTUATION * total)
     return ("clear" if code else "words") if prose else "spaces"

@@ -41,6 +41,7 @@ MAX_WORDS = 10_000_000  # of each text
 LEAST_WORDS = 100
 KEPT = 24  # translations of a phrase
 RARE = 5  # occurrences, below which a word with a capital is taken for a name
+_NAMES = ("the foreign text", "the target text")
 _FORM = "FOREIGN=TARGET"
 
 
@@ -75,7 +76,7 @@ def learn_translator(
         raise InputError("--parallel goes with the supervised method, and no other may read it")
     if (test is None) != (reference is None):
         raise InputError("--test and --reference go together")
-    texts = [sources_of(foreign), sources_of(target)]
+    texts = [sources_of(foreign, _NAMES[0]), sources_of(target, _NAMES[1])]
     paths = [source for source in texts[0] + texts[1] if isinstance(source, str | os.PathLike)]
     check_outputs([output, checkpoint], [*paths, parallel, known, test, reference])
     words = _known_pairs(pairs, known)
@@ -92,7 +93,7 @@ def learn_translator(
                 executor,
                 progress,
             )
-            for k, name in enumerate(("the foreign text", "the target text"))
+            for k, name in enumerate(_NAMES)
         )
         job = Job(source, into, words, len(aligned), options, executor)
         steps, learned = METHODS[options.method](job)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from uncipher.core.arrays import Floats
+from uncipher.core.arrays import Bools, Floats
 from uncipher.core.parallel import Mapper
 from uncipher.core.stages import Report
 from uncipher.lm import trie
@@ -22,11 +22,12 @@ from uncipher.translate.steps import Pairs, best_in_rows, make_steps
 SWAP = 0.1  # the paper's
 # The rest were chosen on lines of parallel Spanish.
 OPTIONS = 20
-SEARCH = Search(beam=16, threshold=8.0, longest_swap=1)
+SEARCH = Search(beam=12, threshold=7.0, longest_swap=1)
 BATCHES = 8
 UNPAIRED = 0.1  # of a word's occurrences, to start with
 COMMON_WORDS = 200  # that may be lost
 BONUS = 1.0  # nats for each step over source words, since a language model prefers few target words
+_SMALL = 10_000  # sentences; so few are read twice
 _SMOOTHING = 0.5
 _SUCCESSORS = 8
 _LEAST_COUNT = 0.02
@@ -53,10 +54,12 @@ def pruned(counts: sparse.csr_array) -> sparse.csr_array:
     return counts.multiply(counts > _LEAST_COUNT).tocsr()
 
 
-def channel_pairs(target: Language, counts: sparse.csr_array) -> Pairs:
+def channel_pairs(target: Language, counts: sparse.csr_array, wanted: Bools | None = None) -> Pairs:
+    """For all source phrases, or those wanted."""
     cells, by_source, by_target = counts.tocoo(), counts.sum(1), counts.sum(0) + _SMOOTHING
     by_target[trie.ROOT] = by_target.sum()
     kept = cells.data > 1e-4 * by_source[cells.row]
+    kept &= wanted is None or wanted[cells.row]
     rows, columns, times = cells.row[kept], cells.col[kept], cells.data[kept]
     cost = np.log(by_target[columns] / times) - BONUS
     return Pairs(rows, columns, target.spelled[columns], cost, times / by_source[rows])
@@ -68,7 +71,9 @@ def plain_swaps(source: Language) -> Floats:
 
 def _steps(reader: Reader, counts: sparse.csr_array, straying: bool) -> Steps:
     source, phrases = reader.source, reader.target.phrases
-    pairs = channel_pairs(reader.target, counts)
+    wanted = np.bincount(source.phrases_at(reader.text).ravel(), minlength=counts.shape[0]) > 0
+    wanted[trie.ROOT] = True
+    pairs = channel_pairs(reader.target, counts, wanted)
     steps = make_steps(
         source.phrases.token, source.phrases.first_child, pairs, reader.model, OPTIONS, plain_swaps(source)
     )
@@ -87,12 +92,12 @@ def train(
     readers: tuple[Reader, Reader],
     start: sparse.csr_array,
     prior: sparse.csr_array,
-    epochs: int,
     mapper: Mapper,
     report: Report,
     straying: bool = False,
 ) -> sparse.csr_array:
     """If `straying`, any word may also be read as one of the likeliest to come next (Nuhn & Ney 2014)."""
+    epochs = 2 if readers[0].text.size < _SMALL else 1
     total, batches = start, [start / BATCHES] * BATCHES
     for step in range(epochs * BATCHES):
         report(step / (epochs * BATCHES))
@@ -104,7 +109,9 @@ def train(
 
         def read(reader: Reader, table: sparse.csr_array, number: int = number) -> sparse.csr_array:
             batch = reader.text.take(np.arange(number, reader.text.size, BATCHES))
-            return expect(reader.model, _steps(reader, table, straying), SEARCH, batch, table.shape)[0]
+            return expect(
+                reader.model, _steps(reader._replace(text=batch), table, straying), SEARCH, batch, table.shape
+            )[0]
 
         forth, back = mapper(read, readers, (counts, counts.T.tocsr()))
         batches[number] = (forth + back.T) / 2

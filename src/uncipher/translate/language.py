@@ -29,7 +29,7 @@ class Language:
         self.style = find_style(counted, self.tokenised)
         cased = rewritten(pieces, lambda piece: tokens_of(piece, self.tokenised, self.style))
         text = rewritten(cased, lambda token: [token.lower()])
-        self.vocabulary, self.counts, self.digest = text.vocabulary, text.stream.counts, text.stream.digest
+        self.vocabulary, self.counts, self.digest = text.vocabulary, text.stream.counts, text.digest
         self.numbers = {word: number for number, word in enumerate(text.vocabulary) if number >= FIRST_TOKEN}
         self.forms = self._usual_forms(cased)
         tokens = np.concatenate(list(text.stream))
@@ -75,15 +75,19 @@ class Language:
             np.sort(order[: 1 + np.searchsorted(np.cumsum(self.sentences.lengths[order] ** 2), work)])
         )
 
-    def phrases_at(self) -> Ints:
-        """For each place of the sentences, the phrase of each length that starts there; ROOT past a sentence's end."""
-        token, first_child, text = self.phrases.token, self.phrases.first_child, self.sentences
-        codes = trie.parents(first_child, slice(0, len(first_child) - 1)).astype(np.int64) << 32 | token[1:]
+    @cached_property
+    def _codes(self) -> Ints:
+        """Of each phrase but the empty one, in order: its parent and its last word."""
+        token, first_child, _ = self.phrases
+        return trie.parents(first_child, slice(0, len(first_child) - 1)).astype(np.int64) << 32 | token[1:]
+
+    def phrases_at(self, text: Sentences) -> Ints:
+        """For each place of some of the sentences, the phrase of each length that starts there; ROOT past an end."""
         found, ends = np.zeros((len(text.tokens), LONGEST_PHRASE), np.int32), text.first[text.owners + 1]
         at, nodes = np.arange(len(text.tokens)), np.zeros(len(text.tokens), np.int64)
         for length in range(LONGEST_PHRASE):
             at, nodes = at[inside := at + length < ends[at]], nodes[inside]
-            found[at, length] = nodes = 1 + np.searchsorted(codes, nodes << 32 | text.tokens[at + length])
+            found[at, length] = nodes = 1 + np.searchsorted(self._codes, nodes << 32 | text.tokens[at + length])
         return found
 
     @cached_property

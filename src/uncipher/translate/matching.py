@@ -90,7 +90,7 @@ def _phrase_company(language: Language) -> tuple[Ints, list[sparse.csr_array]]:
     nodes = nodes[np.argsort(-times[nodes].astype(np.int64), kind="stable")[:MOST_PHRASES]]
     unit = np.full(len(times), FREE)
     unit[nodes] = np.arange(len(nodes))
-    found = unit[language.phrases_at()]
+    found = unit[language.phrases_at(language.sentences)]
     places, lengths = np.nonzero(found != FREE)
     vectors = company(language.sentences, found[places, lengths], places, lengths + 1, (len(nodes), size))
     rows, columns = np.nonzero((spelled[nodes] != FREE) & (spelled[nodes] < size))

@@ -41,8 +41,7 @@ def em_steps(job: Job, rounds: int) -> list[Step]:
         readers, first = job.readers(EM_WORK, number, model), unpacked(state, "first", job.by_word)
         share = readers[0].text.size / job.source.sentences.size
         start, prior = job.words(state) * (1 if number else share), job.prior + first * (TRUST * share)
-        epochs = 2 if readers[0].text.size < 10_000 else 1
-        counts = channel.train(readers, start, prior, epochs, job.executor.map, report, job.options.start == "uniform")
+        counts = channel.train(readers, start, prior, job.executor.map, report, job.options.start == "uniform")
         return packed(words=counts, first=first)
 
     return [Step(f"EM over words, round {number + 1}", partial(run, number)) for number in range(rounds)]

@@ -1,6 +1,6 @@
 """The methods that end with a phrase table, as stages: the default, and the supervised reference."""
 
-from functools import cache, partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import sparse
@@ -8,6 +8,7 @@ from scipy import sparse
 from uncipher.core.arrays import Array, Floats
 from uncipher.core.checkpoint import State
 from uncipher.core.errors import InputError
+from uncipher.core.parallel import Mapper
 from uncipher.core.stages import Report, Step, packed, unpacked
 from uncipher.search.lattice import Search, decode
 from uncipher.search.sentences import Sentences
@@ -20,74 +21,95 @@ from uncipher.translate.phrases import Table, Weights, tabulate, weighed
 from uncipher.translate.steps import Pairs, make_steps
 
 # All chosen on lines of parallel Spanish and French.
-UNSUPERVISED = Weights(0.5, 0.45, 0.3, 0.5, -1.5, -0.3, 2.0, 0.5, 3.0, 0.7, 1.0)
+UNSUPERVISED = Weights(0.5, 0.65, 0.3, 0.35, -1.5, -0.3, 2.0, 0.5, 3.0, 0.7, 1.0)
 SUPERVISED = Weights(0.5, 0.5, 0.3, 0.4, -1.5, 0.0, 1.0, 0.5, 4.0, 0.7, 1.0)
-ROUNDS = 4
+ROUNDS = 3
 PHRASE_EM_WORK, WORK = 3_500_000, 6_000_000  # the summed squared length of the sentences that a stage reads
 SEARCH, OPTIONS = Search(beam=8, threshold=6.0, longest_swap=2), 12
-MATCHED, WORD_FOR_WORD, BORROWED = 1.0, 0.1, 1.0  # what each kind of count adds to those from back-translation
+PHRASE_TRUST = 0.05  # the share of the table that stays as a prior in EM
+WORD_FOR_WORD, BOTH_WAYS = 0.1, 0.25  # what EM's word counts add to each round's, and the last round's to the final
 LENGTH_GAIN = 8.0  # nats a word, for each unit of the log ratio by which translations are too long
 LONGEST_PAIR, MOST_CELLS = 80, 60_000_000  # words of an aligned sentence; source times target words over all pairs
 
 
-def by_back_translation(job: Job) -> Method:
-    source, target, mapper = job.source, job.target, job.executor.map
-    kin = cache(lambda: list(map(lexicon.relatives, (source, target))))
+class _BackTranslation:
+    """A state has the table, the matched phrases, EM's `first` counts of words, and each direction's cost of a word."""
 
-    def enriched(counts: sparse.csr_array) -> sparse.csr_array:
+    def __init__(self, job: Job) -> None:
+        self._job, self._map = job, job.executor.map
+
+    def steps(self) -> list[Step]:
+        rounds = range(self._job.options.rounds or ROUNDS)
+        *early, last = (Step(f"back-translation, round {n + 1}", partial(self._back_translate, n)) for n in rounds)
+        first, again = (Step(f"EM over phrases, round {n + 1}", partial(self._refine, n)) for n in range(2))
+        words = [start_step(self._job), *em_steps(self._job, 1)]
+        phrases = [Step("matching phrases", self._match), first, *early, *[again] * bool(early), last]
+        return [*words, *phrases, Step("back-translation of the target text", self._finish)]
+
+    def learned(self, state: State) -> tuple[Pairs, Floats]:
+        job = self._job
+        if "bonus" not in state:
+            return word_for_word(job, state)
+        return weighed(job.source, job.target, _table(job, state), UNSUPERVISED._replace(word=state["bonus"][0]))
+
+    @cached_property
+    def _kin(self) -> list[sparse.csr_array]:
+        return [lexicon.relatives(language) for language in (self._job.source, self._job.target)]
+
+    def _enriched(self, counts: sparse.csr_array) -> sparse.csr_array:
         """A rare form of a word takes after the others."""
-        lent = lexicon.borrowed(counts, kin()[0]) + lexicon.borrowed(counts.T.tocsr(), kin()[1]).T
-        return counts + channel.pruned(lent * BORROWED)
+        lent = lexicon.borrowed(counts, self._kin[0]) + lexicon.borrowed(counts.T.tocsr(), self._kin[1]).T
+        return counts + channel.pruned(lent)
 
-    def match(state: State, _: Report) -> dict[str, Array]:
-        words = job.words(state)
-        matched = channel.pruned(match_phrases(source, target, words, mapper))
-        table = Table(
-            2 * matched + job.as_phrases(words), words, (np.zeros((2, 2, source.size)), np.zeros((2, 2, target.size)))
-        )
+    def _readers(self, work: int, stage: int) -> tuple[Reader, Reader]:
+        return self._job.readers(work, stage, lambda language: language.model)
+
+    def _match(self, state: State, _: Report) -> dict[str, Array]:
+        job, words = self._job, self._job.words(state)
+        matched = channel.pruned(match_phrases(job.source, job.target, words, self._map))
+        orders = np.zeros((2, 2, job.source.size)), np.zeros((2, 2, job.target.size))
+        table = Table(2 * matched + job.as_phrases(words), words, orders)
         return _packed(table) | packed(matched=matched, first=words) | {"bonus": np.full(2, UNSUPERVISED.word)}
 
-    def refine(state: State, report: Report) -> dict[str, Array]:
-        table, readers = _table(job, state), job.readers(PHRASE_EM_WORK, 1, lambda language: language.model)
-        start = enriched(table.phrases) * (readers[0].text.size / source.sentences.size / 3)
-        epochs = 2 if readers[0].text.size < 10_000 else 1
-        counts = channel.train(readers, start, start * 0.05, epochs, mapper, report) * (
-            2 * source.sentences.size / readers[0].text.size
-        )
+    def _refine(self, number: int, state: State, report: Report) -> dict[str, Array]:
+        job, readers = self._job, self._readers(PHRASE_EM_WORK, 1 + number)
+        table, share = _table(job, state), readers[0].text.size / job.source.sentences.size
+        start = self._enriched(table.phrases) * (share / 3)  # the table has each word about three times over
+        counts = channel.train(readers, start, start * PHRASE_TRUST, self._map, report) * (2 / share)
         return {**state, **_packed(table._replace(phrases=counts + unpacked(state, "matched", job.by_phrase) / 2))}
 
-    def back_translate(number: int, state: State, report: Report) -> dict[str, Array]:
-        table, readers = _table(job, state), job.readers(WORK, 2 + number, lambda language: language.model)
-        forth, back = mapper(_translated, readers, (table, table.turned), state["bonus"].tolist())
+    def _back_translate(self, number: int, state: State, report: Report) -> dict[str, Array]:
+        job, table, readers = self._job, _table(self._job, state), self._readers(WORK, 3 + number)
+        forth, back = self._map(_translated, readers, (table, table.turned), state["bonus"].tolist())
         report(0.6)
         bonus = state["bonus"] + [_too_long(reader, made) for reader, made in zip(readers, (forth, back), strict=True)]
         pairs = Sentences.join([readers[0].text, back]), Sentences.join([forth, readers[1].text])
-        table, words = (
-            tabulate(source, target, pairs, mapper),
-            unpacked(state, "first", job.by_word) * WORD_FOR_WORD + job.known,
-        )
-        phrases = table.phrases + MATCHED * unpacked(state, "matched", job.by_phrase) + job.as_phrases(words)
-        table = Table(enriched(phrases), enriched(table.words + words), table.orders)
+        table = tabulate(job.source, job.target, pairs, self._map)
+        words = unpacked(state, "first", job.by_word) * WORD_FOR_WORD + job.known
+        phrases = table.phrases + unpacked(state, "matched", job.by_phrase) + job.as_phrases(words)
+        table = Table(self._enriched(phrases), self._enriched(table.words + words), table.orders)
         return {**state, **_packed(table), "bonus": bonus}
 
-    def learned(state: State) -> tuple[Pairs, Floats]:
-        if "bonus" not in state:
-            return word_for_word(job, state)
-        return weighed(source, target, _table(job, state), UNSUPERVISED._replace(word=state["bonus"][0]))
-
-    steps = [start_step(job), *em_steps(job, 1), Step("matching phrases", match), Step("EM over phrases", refine)]
-    rounds = range(job.options.rounds or ROUNDS)
-    return Method(
-        steps + [Step(f"back-translation, round {n + 1}", partial(back_translate, n)) for n in rounds], learned
-    )
+    def _finish(self, state: State, _: Report) -> dict[str, Array]:
+        """Only one direction is wanted now, and it learns most from pairs whose target side is real."""
+        job, old, reader = self._job, _table(self._job, state), self._readers(WORK, 0)[1]
+        back = _translated(reader, old.turned, state["bonus"][1], self._map)
+        new = tabulate(job.source, job.target, (back, reader.text), self._map)
+        phrases = new.phrases + old.phrases * BOTH_WAYS + job.as_phrases(job.known)
+        return {**state, **_packed(Table(phrases, new.words + old.words / 2, old.orders))}
 
 
-def _translated(reader: Reader, table: Table, bonus: float) -> Sentences:
+def by_back_translation(job: Job) -> Method:
+    method = _BackTranslation(job)
+    return Method(method.steps(), method.learned)
+
+
+def _translated(reader: Reader, table: Table, bonus: float, mapper: Mapper = map) -> Sentences:
     pairs, swaps = weighed(reader.source, reader.target, table, UNSUPERVISED._replace(word=bonus))
     steps = make_steps(
         reader.source.phrases.token, reader.source.phrases.first_child, pairs, reader.model, OPTIONS, swaps
     )
-    return decode(reader.model, steps, SEARCH, reader.text).sentences
+    return decode(reader.model, steps, SEARCH, reader.text, mapper).sentences
 
 
 def _too_long(reader: Reader, made: Sentences) -> float:

@@ -81,7 +81,7 @@ def solve_words(
     with ThreadPoolExecutor(threads or usable_cores()) as executor:
         job, given = _prepare(text, source, entries, options, executor, progress)
         identity = [
-            text.stream.digest,
+            text.digest,
             job.plain.digest,
             sorted(given.items()),
             asdict(options) | {"min_confidence": 0},

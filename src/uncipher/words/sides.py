@@ -52,9 +52,7 @@ class PlainSide:
 
     @classmethod
     def of_corpus(cls, text: Text, by_line: bool, executor: Executor) -> "PlainSide":
-        return cls(
-            text.vocabulary, text.stream.count(ORDER, executor, by_line), text.stream.digest, text.stream, by_line
-        )
+        return cls(text.vocabulary, text.stream.count(ORDER, executor, by_line), text.digest, text.stream, by_line)
 
     @classmethod
     def of_model(cls, model: Model) -> "PlainSide":
