@@ -15,10 +15,7 @@ def read(text):
 @pytest.mark.parametrize(
     ("text", "tokens"),
     [
-        (
-            "He said, \"I don't know (yet), do I?\" It's $3.50.",
-            "He said , \" I don 't know ( yet ) , do I ? \" It 's $ 3.50 .",
-        ),
+        ("He said, I don't know, do I? It's $3.50.", "He said , I don 't know , do I ? It 's $3.50 ."),
         ("i don't know , do i ? i'm not .", "i don 't know , do i ? i 'm not ."),
         (
             "Il aime l'eau, et il boit cette eau ! Qu'il est well-known.",
@@ -38,6 +35,10 @@ def test_text_is_split_and_put_together_again(text, tokens):
 
 def test_curly_apostrophes_and_loose_accents():
     assert read("It’s a cafe\u0301, it is.")[0] == read("It's a café, it is.")[0]
+
+
+def test_spaced_dots_do_not_make_prose_tokenised():
+    assert not read("¿Dónde está Tom? ¿Quieres ir? No sé . . .")[1]
 
 
 def test_capitals():

@@ -42,13 +42,15 @@ def test_each_method(options, least, texts, tmp_path):
     assert bleu(learned, texts) > least
 
 
-@pytest.mark.parametrize("method", ["auto", "em", "bayes"])
+@pytest.mark.parametrize("method", ["auto", "em", "bayes", "supervised"])
 def test_known_pairs_are_kept(method, texts, tmp_path):
     word = "ba".translate(CYRILLIC)
     (tmp_path / "known").write_text("ёлка\tFir tree\n", encoding="utf-8")
     options = {"method": method, "rounds": 1, "pairs": f"{word}=tush", "known": tmp_path / "known"}
+    options |= {"parallel": texts / "parallel", "rounds": None} if method == "supervised" else {}
     learned = uncipher.learn_translator(texts / "foreign", texts / "target", tmp_path / "m", **options)
     assert (best(learned)[word], best(learned)["ёлка"]) == ("tush", "Fir tree")
+    assert "tush" in learned.translate(f"{word} .").split()
     assert "Fir tree" in learned.translate("ёлка .")
 
 

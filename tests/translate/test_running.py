@@ -1,4 +1,5 @@
 import gzip
+import re
 from collections import Counter
 
 import pytest
@@ -27,6 +28,14 @@ def test_the_output_is_written_as_the_input_was(translator):
         FOREIGN[1].capitalize(),
         "3,141.50",
         "10:30",
+        ".5",
+        "-5",
+        "2024-01-05",
+        "5€",
+        "O'Brien",
+        "casa.es",
+        "@casa",
+        "C:\\a\\b.txt",
         "xyzzy",
         "https://example.org/a?b=1",
         "ann@example.org",
@@ -89,3 +98,9 @@ def test_the_commands(translator, texts, tmp_path, capsys, monkeypatch):
         ("export", "model", "-o", "model"),
     ):
         assert call(*arguments)[:2] == (2, "")
+
+
+@pytest.mark.parametrize("form", ["{0}. {0}? {0}!", '{0} ("{0}") — {0}... {0} - {0}', "1. {0} [{0}]: * {0}"])
+def test_layout_and_the_ends_of_sentences_stay(translator, form):
+    line = form.format(" ".join(FOREIGN[:-1]))
+    assert re.sub(r"\w[\w ]*\w|\w", "x", translator.translate(line)) == re.sub(r"\w[\w ]*\w|\w", "x", line)

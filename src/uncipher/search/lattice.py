@@ -224,7 +224,7 @@ def _search(model: Ngrams, steps: Steps, search: Search, tokens: Ints, copies: I
                 elif after > length:
                     continue
                 elif skip:
-                    if skip > 1 and lattice.spans[place, skip] == MISSING:
+                    if lattice.spans[place, skip] == MISSING or copies[start] != FREE:  # a copy stays in its place
                         continue
                     extra = steps.put_off[tokens[start - 1]] + steps.brought_on[tokens[start]]
                     after |= place << 8 | skip << 16

@@ -44,11 +44,11 @@ class Sentences(NamedTuple):
         return Sentences.of(self.tokens[self.places(chosen)], self.lengths[chosen])
 
 
-def segments(lines: Sentences, ends: Bools) -> Sentences:
-    """Without empty lines, and with long ones cut: after the ends of their sentences, and where they must be."""
+def segments(lines: Sentences, ends: Bools, whole: int = LONGEST_SENTENCE // 2) -> Sentences:
+    """Without empty lines, and with those longer than `whole` cut after each sentence, and where they must be."""
     starts = np.zeros(len(lines.tokens) + 1, bool)
     starts[lines.first] = True
-    starts[1:-1] |= ends[:-1] & ~ends[1:] & (lines.lengths > LONGEST_SENTENCE // 2)[lines.owners[1:]]
+    starts[1:-1] |= ends[:-1] & ~ends[1:] & (lines.lengths > whole)[lines.owners[1:]]
     cut = Sentences(lines.tokens, np.flatnonzero(starts))
     lengths, within = cut.lengths[cut.owners], np.arange(len(lines.tokens)) - cut.first[cut.owners]
     parts = -(-lengths // LONGEST_SENTENCE)

@@ -43,7 +43,7 @@ def open_text(path: PathLike, encoding: str | None = None) -> Iterator[TextIO]:
     with (
         file_errors("read", path),
         decoding_errors(path, encoding),
-        open(os.dup(0) if Path(path) == Path(STANDARD_INPUT) else path, "rb") as raw,
+        os.fdopen(os.dup(0), "rb") if Path(path) == Path(STANDARD_INPUT) else Path(path).open("rb") as raw,
         xopen(raw, "rb", threads=0) as file,
         _decoding(file, encoding) as text,
     ):

@@ -9,22 +9,26 @@ import regex
 
 from uncipher.text.splitting import MIXED
 
-_LETTERS = r"[\w\p{N}]"
-# An address or a number is one token. A script without spaces has one for each character.
-_TOKEN = regex.compile(
-    rf"(?:https?://|www\.)\S*[\w/]|{_LETTERS}[\w.+-]{{0,63}}@\w[\w.-]*\w|\d+(?:[.,:/]\d+)+|\.{{2,}}"
-    rf"|[\p{{Han}}\p{{Hiragana}}]|(?:(?![\p{{Han}}\p{{Hiragana}}]){_LETTERS}|(?<=\p{{L}})'(?=\p{{L}}))+|\X"
-)
-_APOSTROPHES = {True: regex.compile(r"(?<=\p{L}')(?=\p{L})"), False: regex.compile(r"(?<=\p{L})(?='\p{L})")}
+_WORD = r"(?:(?![\p{Han}\p{Hiragana}])[\w\p{N}]|(?<=\p{L})'(?=\p{L}))+"
+_TOKEN = regex.compile(rf"\.{{2,}}|{_WORD}|\X")  # a script without spaces has a token for each character
+# A number, an address, a path or the like is one token, but for the punctuation around it.
+_AROUND = regex.compile(r"([\p{Ps}\p{Pi}\"'¿¡—]*)(.*?)([\p{Terminal_Punctuation}\p{Pe}\p{Pf}\"'…—]*)")
+_TECHNICAL = regex.compile(r"(?!.*[\p{Han}\p{Hiragana}—]).*(?:\d|[@\\/_#=]\w|\w\w\.\p{Ll}\w)")
+_LONGEST_PIECE = 2000
+_TRANSLATED_MARKS = regex.compile(r"[,，、،¿¡\p{Sentence_Terminal}-]")
+_ELLIPSIS = regex.compile(r"\.{2,}|…")
+_APOSTROPHES = {
+    True: regex.compile(r"(?<=\p{L}')(?=\p{L})"),
+    False: regex.compile(r"(?<=\p{L})(?='(?!\p{Lu}\p{Ll})\p{L})"),
+}
 _CURLY = regex.compile(r"(?<=\p{L})’")
-_STOP_APART, _STOP_ATTACHED = regex.compile(r"[.,]"), regex.compile(r".*\p{L}[.,]\W*")
+_STOP_APART, _STOP_ATTACHED = regex.compile(r"[.,]"), regex.compile(r".*\p{L}[.,?!]\W*")
 _MARK_APART = regex.compile(r"[\p{Terminal_Punctuation}¿¡]")
 _CLOSING = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}\p{Pf}%…]+|'\p{L}+")
 _OPENING = regex.compile(r"[\p{Ps}\p{Pi}\p{Sc}¿¡#]|\p{L}+'")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff00-\uffef]")
 _SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}")
 _QUOTING = frozenset(':"“«„¿¡')
-_JOINING = ("-", "/")
 
 
 class Style(NamedTuple):
@@ -57,7 +61,7 @@ def find_style(counts: Mapping[str, int], tokenised: bool) -> Style:
             votes += count * (1 if not tail or counts.get(tail, 0) > max(counts.get(head, 0), count / 10) else -1)
         for mark in {piece[0], piece[-1]}:
             marks[mark] += count * (1 if piece == mark else -1)
-    spaced = () if tokenised else tuple(sorted(mark for mark, lead in marks.items() if lead > 0))
+    spaced = () if tokenised else tuple(sorted(mark for mark, lead in marks.items() if lead > 0 and mark in "?!:;"))
     return Style(votes > 0, spaced, tokenised and votes > 0 and _elisions_apart(counts))
 
 
@@ -68,9 +72,17 @@ def _elisions_apart(counts: Mapping[str, int]) -> bool:
 def tokens_of(piece: str, tokenised: bool, style: Style) -> list[str]:
     if piece.isascii() and piece.isalnum():
         return [piece]
-    piece = _CURLY.sub("'", unicodedata.normalize("NFC", piece))
-    words = [piece] if tokenised else _TOKEN.findall(piece)
+    piece = _CURLY.sub("'", unicodedata.normalize("NFC", piece)).replace("\u00ad", "")
+    words = [piece] * bool(piece) if tokenised else _TOKEN.findall(piece)
+    around = None if tokenised or len(piece) > _LONGEST_PIECE else _AROUND.fullmatch(piece)
+    if around and _TECHNICAL.match(around[2]):
+        return [*_TOKEN.findall(around[1]), around[2], *_TOKEN.findall(around[3])]
     return [part for word in words for part in _APOSTROPHES[style.elides].split(word)]
+
+
+def is_layout(token: str) -> bool:
+    """A bracket, quote, dash or symbol: it stays where it is. Commas, hyphens and sentence marks are translated."""
+    return not any(map(str.isalnum, token)) and not _TRANSLATED_MARKS.fullmatch(token)
 
 
 def ends_sentence(token: str) -> bool:
@@ -80,28 +92,29 @@ def ends_sentence(token: str) -> bool:
 def names_among(tokens: Sequence[str]) -> list[bool]:
     """Which have a capital that the start of a sentence doesn't explain. In a title or in capitals, none."""
     words = [token for token in tokens if token.isalpha()]
-    if len(words) > 3 and sum(word[0].isupper() for word in words) > 0.7 * len(words):
+    if "".join(words).isupper() or (len(words) > 4 and sum(word[0].isupper() for word in words) > 0.7 * len(words)):
         return [False] * len(tokens)
     named, start = [], True
     for token in tokens:
         named.append(not start and len(token) > 1 and token[0].isupper())
-        start = ends_sentence(token) or token in _QUOTING or (start and not token[0].isalnum())
+        opens = ends_sentence(token) or token in _QUOTING or bool(_ELLIPSIS.fullmatch(token))
+        start = opens or (start and not token[0].isalnum())
     return named
 
 
-def joined(tokens: Iterable[str], tokenised: bool, style: Style) -> str:
-    """Tokenised text has only its apostrophes closed up again."""
+def joined(tokens: Iterable[str], tokenised: bool, style: Style, glue: Mapping[int, tuple[bool, bool]] = {}) -> str:
+    """Tokenised text has only its apostrophes closed up again. `glue` says, by place, which sides have no space."""
     written: list[str] = []
-    space, last, quoted = False, "", False
-    for token in tokens:
+    space, last = False, ""
+    for place, token in enumerate(tokens):
         left = right = False
         if tokenised:
             left = token[0] == "'" and token[1:].isalpha() and last[-1:].isalpha()
             right = style.elides and not style.elisions_apart and token[-1] == "'" and token[:-1].isalpha()
-        elif token == '"':
-            left, right, quoted = quoted, not quoted, not quoted
+        elif place in glue and token not in ":;":
+            left, right = glue[place]
         elif not token.isalnum() and token not in style.spaced:
-            left, right = (bool(form.fullmatch(token)) or token in _JOINING for form in (_CLOSING, _OPENING))
+            left, right = (bool(form.fullmatch(token)) or token == "-" for form in (_CLOSING, _OPENING))
         if not tokenised and not token.isascii() and _UNSPACED.match(token):
             left = right = True
         written += [" " * (space and not left), token]
@@ -113,6 +126,8 @@ def capitalised(tokens: Sequence[str]) -> list[str]:
     """With a capital at the start of each sentence. An address stays as it is."""
     result, start = [], True
     for token in tokens:
-        result.append(token[0].title() + token[1:] if start and token.strip("'").isalpha() else token)
+        result.append(
+            token[0].title() + token[1:] if start and token.strip("'").isalpha() and token.islower() else token
+        )
         start = ends_sentence(token) or (start and not token[0].isalnum())
     return result

@@ -3,13 +3,13 @@
 import io
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import asdict
 
 import numpy as np
 
-from uncipher.core.arrays import Floats
+from uncipher.core.arrays import Bools, Floats, Ints
 from uncipher.core.checkpoint import Checkpoint, State
 from uncipher.core.errors import InputError, check_whole
 from uncipher.core.files import PathLike, check_outputs
@@ -25,6 +25,7 @@ from uncipher.search.problem import FREE
 from uncipher.text.corpus import read_lines
 from uncipher.text.decode import read_text
 from uncipher.text.pairs import Given, given_pairs, listed_pairs
+from uncipher.text.prose import ends_sentence, is_layout
 from uncipher.translate.channel import COMMON_WORDS
 from uncipher.translate.file import load_translator, save_translator
 from uncipher.translate.job import Job
@@ -73,7 +74,7 @@ def learn_translator(
     options = Options("supervised" if parallel and method == "auto" else method, start, lm, rounds, seed)
     check_whole("threads", threads, 1, MAX_THREADS)
     if (options.method == "supervised") != (parallel is not None):
-        raise InputError("--parallel goes with the supervised method, and no other may read it")
+        raise InputError("the supervised method needs --parallel FILE, and no other may read one")
     if (test is None) != (reference is None):
         raise InputError("--test and --reference go together")
     texts = [sources_of(foreign, _NAMES[0]), sources_of(target, _NAMES[1])]
@@ -100,14 +101,11 @@ def learn_translator(
         saved = Checkpoint(checkpoint, [source.digest, into.digest, words, len(aligned), asdict(options)])
 
         def measure(state: State) -> Figures:
-            quality = (
-                score_translation(
-                    list(_translator(job, *learned(state)).translate_lines(lines, threads=threads)), references
-                )[:2]
-                if test
-                else (None, None)
-            )
-            return [time.perf_counter() - started, *quality]
+            if not test:
+                return [time.perf_counter() - started, None, None]
+            translated = _translator(job, *learned(state)).translate_lines(lines, threads=threads)
+            quality = score_translation(list(translated), references)
+            return [time.perf_counter() - started, quality.bleu, quality.edit_distance]
 
         stages = run_stages(steps, saved, lambda stage, done: progress(Progress(stage, done)), measure)
         for number, (name, (seconds, bleu, edits), state) in enumerate(stages, 1):  # noqa: B007
@@ -122,8 +120,8 @@ def learn_translator(
 def _known_pairs(pairs: Given, known: PathLike | None) -> dict[str, str]:
     found: dict[str, str] = {}
     for word, meaning in given_pairs(pairs, _FORM) + (listed_pairs(read_text(known), known, _FORM) if known else []):
-        if " " in word:
-            raise InputError(f"a known pair must have one foreign word; got {word!r}")
+        if " " in word or "-" in word.strip("-"):
+            raise InputError(f"a known pair must have one foreign word, with no hyphen; got {word!r}")
         if found.setdefault(word.lower(), meaning).lower() != meaning.lower():
             raise InputError(
                 f"{word!r} is given as both {found[word.lower()]!r} and {meaning!r}; give its commoner sense"
@@ -152,13 +150,28 @@ def _language(
     return language
 
 
+def _faithful(job: Job, pairs: Pairs) -> Bools:
+    """Which entries keep to the user's pairs, make up no layout, and lose or make no end of a sentence."""
+    source, target = job.source.spelled[pairs.source], pairs.words
+
+    def count(test: Callable[[str], bool], language: Language, phrases: Ints) -> Ints:
+        return np.array([*map(test, language.vocabulary), False])[phrases].sum(1)
+
+    # Only a common word may be left out. A rare one with no translation passes through.
+    kept = (pairs.target != ROOT) | (pairs.source <= FIRST_TOKEN + COMMON_WORDS)
+    kept &= ~((target != FREE) & (target < FIRST_TOKEN)).any(1) & (count(is_layout, job.target, target) == 0)
+    if all(any(map(ends_sentence, side.vocabulary[:COMMON_WORDS])) for side in (job.source, job.target)):
+        kept &= count(ends_sentence, job.source, source) == count(ends_sentence, job.target, target)
+    meaning = np.full(job.source.size + 1, FREE)
+    known = job.known.tocoo()
+    meaning[known.row - 1] = known.col - 1
+    return kept & ((meaning[source] == FREE) | (meaning[source][:, :, None] == target[:, None]).any(2)).all(1)
+
+
 def _translator(job: Job, pairs: Pairs, swaps: Floats) -> Translator:
     source, target = job.source, job.target
-    # Only a common word may be left out. A rare one with no translation passes through.
-    reserved = ((pairs.words != FREE) & (pairs.words < FIRST_TOKEN)).any(1)
-    pairs = pairs.take(
-        np.flatnonzero(((pairs.target != ROOT) | (pairs.source <= FIRST_TOKEN + COMMON_WORDS)) & ~reserved)
-    )
+    pairs = pairs.take(np.flatnonzero(_faithful(job, pairs)))
+    pairs = pairs._replace(chance=pairs.chance / np.bincount(pairs.source, pairs.chance)[pairs.source])
     pairs = pairs.take(best_in_rows(pairs.source, -pairs.chance, KEPT))
     # A capital marks a name, unless the corpus usually gives the word one: it is then a noun, or a well-known name.
     names = (source.counts < RARE) | [form.islower() for form in source.forms]

@@ -27,14 +27,18 @@ def check_references(lines: Sequence[str], references: Sequence[str]) -> None:
 
 
 def score_translation(output: str | Sequence[str], reference: str | Sequence[str]) -> Quality:
-    """Of texts, or lists of lines. A tokenised reference is split at its spaces, and any other as sacrebleu does."""
+    """Of texts, or lists of lines. Tokenised texts are split at their spaces, and others as sacrebleu does."""
     from sacrebleu.metrics.bleu import BLEU
 
     lines, references = (
         text.removesuffix("\n").split("\n") if isinstance(text, str) else list(text) for text in (output, reference)
     )
     check_references(lines, references)
-    metric = BLEU(tokenize="none" if is_tokenised(Counter(" ".join(references).split())) else "13a", force=True)
+    lines, references = ([line.replace("’", "'") for line in text] for text in (lines, references))
+    tokenised = all(is_tokenised(Counter(" ".join(text).split())) for text in (lines, references))
+    if " ".join(references).islower():
+        lines = [line.lower() for line in lines]
+    metric = BLEU(tokenize="none" if tokenised else "13a", force=True)
     bleu = metric.corpus_score(lines, [references]).score
     words = [[metric.tokenizer(line).split() for line in text] for text in (lines, references)]
     edits = sum(map(Levenshtein.distance, *words))

@@ -20,7 +20,16 @@ from uncipher.search.lattice import LONGEST_PHRASE, Search, Steps, decode
 from uncipher.search.problem import FREE
 from uncipher.search.sentences import Sentences, segments
 from uncipher.text.corpus import write_text
-from uncipher.text.prose import Style, capitalised, ends_sentence, is_tokenised, joined, names_among, tokens_of
+from uncipher.text.prose import (
+    Style,
+    capitalised,
+    ends_sentence,
+    is_layout,
+    is_tokenised,
+    joined,
+    names_among,
+    tokens_of,
+)
 from uncipher.translate.steps import Pairs, make_steps
 
 SEARCH, OPTIONS = Search(beam=16, threshold=7.0, longest_swap=2), 16
@@ -34,6 +43,12 @@ class Entries(NamedTuple):
     target: Ints
     cost: Floats
     chance: Floats
+
+
+class _Token(NamedTuple):
+    text: str
+    named: bool  # it keeps its capitals
+    glue: tuple[bool, bool] | None  # for layout: whether it touches the token before it, and the one after
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -65,6 +80,8 @@ class Translator:
     ) -> Iterator[str]:
         """The same for a stream of lines, such as an open file. The results have no line ends."""
         check_whole("threads", threads, 1, MAX_THREADS)
+        if isinstance(lines, str):
+            raise InputError("translate_lines takes a list or a file of lines; for one text, use translate")
         rest = (line.replace("\ufeff", "") for line in lines)
         head, threads = list(islice(rest, _SAMPLE)), threads or usable_cores()
         tokenised = is_tokenised(Counter(" ".join(head).split())) if tokenised is None else tokenised
@@ -115,33 +132,47 @@ class Translator:
         )
 
     def _batch(self, steps: Steps, tokenised: bool, lines: list[str]) -> list[str]:
-        split = [
-            [token for piece in line.split() for token in tokens_of(piece, tokenised, self.styles[0])] for line in lines
-        ]
-        tokens, named = list(chain.from_iterable(split)), list(chain.from_iterable(map(names_among, split)))
-        numbers = np.array([self._numbers[0].get(token.lower(), UNKNOWN) for token in tokens], np.int32)
-        written = [self._kept(*facts) for facts in zip(tokens, numbers.tolist(), named, strict=True)]
-        copies = np.array([FREE if word is None else self._numbers[1].get(word.lower(), UNKNOWN) for word in written])
+        split = [_split(line, tokenised, self.styles[0]) for line in lines]
+        tokens = list(chain.from_iterable(split))
+        numbers = np.array([self._numbers[0].get(token.text.lower(), UNKNOWN) for token in tokens], np.int32)
+        kept = list(map(self._kept, tokens, numbers.tolist()))
+        copies = np.array([FREE if word is None else self._numbers[1].get(word.lower(), UNKNOWN) for word in kept])
         text = Sentences.of(numbers, np.array(list(map(len, split))))
-        cut = segments(text, np.array(list(map(ends_sentence, tokens)), bool))
+        cut = segments(text, np.array([ends_sentence(token.text) for token in tokens], bool), 0)
         decoded = decode(self.model, steps, SEARCH, cut, copies=copies)
-        words = []
-        for word, origin in zip(decoded.sentences.tokens.tolist(), decoded.origin.tolist(), strict=True):
-            kept = origin != FREE and (written[origin] or word == UNKNOWN)
-            words.append((written[origin] or tokens[origin], True) if kept else (self.target_words[word], False))
+        words = [
+            tokens[origin]._replace(text=kept[origin] or tokens[origin].text, named=True)
+            if origin != FREE and (kept[origin] or word == UNKNOWN)
+            else _Token(self.target_words[word], False, None)
+            for word, origin in zip(decoded.sentences.tokens.tolist(), decoded.origin.tolist(), strict=True)
+        ]
         ends = decoded.sentences.first[np.searchsorted(cut.first, text.first)].tolist()
         return [self._written(line, words[a:b], tokenised) for line, (a, b) in zip(lines, pairwise(ends), strict=True)]
 
-    def _kept(self, token: str, number: int, named: bool) -> str | None:
+    def _kept(self, token: _Token, number: int) -> str | None:
         """What a token is written as without being translated, if it is."""
-        if token.lower() in self.glossary:
-            return self.glossary[token.lower()]
-        unknown = number == UNKNOWN or (not token.isalpha() and any(map(str.isdigit, token)))
-        return token if unknown or (named and self.names[number]) else None
+        text = token.text
+        if text.lower() in self.glossary:
+            return self.glossary[text.lower()]
+        unknown = number == UNKNOWN or (not text.isalpha() and any(map(str.isdigit, text)))
+        return text if unknown or token.glue or (token.named and self.names[number]) else None
 
-    def _written(self, line: str, words: list[tuple[str, bool]], tokenised: bool) -> str:
+    def _written(self, line: str, words: list[_Token], tokenised: bool) -> str:
         if not words:
             return " ".join(line.split())
-        lower = line.islower()
-        tokens = [word.lower() if lower and tokenised and not kept else word for word, kept in words]
-        return joined(tokens if lower else capitalised(tokens), tokenised, self.styles[1])
+        lower, shouting = line.islower(), line.isupper() and sum(word.text.isalpha() for word in words) > 1
+        tokens = [word.text.lower() if lower and tokenised and not word.named else word.text for word in words]
+        glue = {place: word.glue for place, word in enumerate(words) if word.glue}
+        written = joined(tokens if lower else capitalised(tokens), tokenised, self.styles[1], glue)
+        return written.upper() if shouting else written
+
+
+def _split(line: str, tokenised: bool, style: Style) -> list[_Token]:
+    texts, glue = [], []
+    for piece in line.split():
+        parts = tokens_of(piece, tokenised, style)
+        for place, part in enumerate(parts):
+            layout = not part.isalnum() and (is_layout(part) or (piece == "-" and not tokenised))
+            texts.append(part)
+            glue.append((place > 0, place < len(parts) - 1) if layout else None)
+    return list(map(_Token, texts, names_among(texts), glue))

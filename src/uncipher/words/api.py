@@ -80,28 +80,19 @@ def solve_words(
         source = load_model_or_arpa(model, "words", encoding, progress)
     with ThreadPoolExecutor(threads or usable_cores()) as executor:
         job, given = _prepare(text, source, entries, options, executor, progress)
-        identity = [
-            text.digest,
-            job.plain.digest,
-            sorted(given.items()),
-            asdict(options) | {"min_confidence": 0},
-        ]
+        search = asdict(options) | {"min_confidence": 0}  # that is applied afterwards
+        saved = Checkpoint(checkpoint, [text.digest, job.plain.digest, sorted(given.items()), search])
         run = Run(job, given, truth and Reference(truth, job.cipher.stream), started, progress)
-        saved = Checkpoint(checkpoint, identity)
         belief = run.through(saved)
     words = run.words(np.where(belief.confidence >= min_confidence, belief.word, -1))
-    counts, read = job.code.counts[FIRST_TOKEN:], np.array([word != NO_READING for word in words[FIRST_TOKEN:]])
     belief.confidence[list(given)] = 1
-    hidden = counts + 0.0  # marks that were left in clear earn no credit
-    hidden[
-        [symbol - FIRST_TOKEN for symbol, word in given.items() if text.vocabulary[job.cipher.group[symbol]] == word]
-    ] = 1e-9
+    score, unread = _shares(job, words, belief, given)
     ser, mer = run.errors(words)
     solution = WordSolution(
         key=_key(job, words, belief),
         lang=source.lang if isinstance(source, Model) else "und",
-        score=float(hidden @ (belief.confidence[FIRST_TOKEN:] * read) / hidden.sum()),
-        unread=float(counts @ ~read / counts.sum()),
+        score=score,
+        unread=unread,
         ser=ser,
         mer=mer,
         seconds=time.perf_counter() - started,
@@ -149,6 +140,15 @@ def _described(text: Text, noun: str) -> str:
     how = {"spaces": "as parted by spaces", "commas": "parted by punctuation", "marks": "parted by punctuation"}
     split = how.get(text.split, "with punctuation set apart")
     return f"{text.stream.tokens:,} {noun}, {len(text.vocabulary) - FIRST_TOKEN:,} distinct, {split}"
+
+
+def _shares(job: Job, words: list[str], belief: Belief, known: dict[int, str]) -> tuple[float, float]:
+    """Of the text: what is expected to be right, and what has no reading. Marks left in clear earn no credit."""
+    counts, read = job.code.counts + 0.0, np.array([word != NO_READING for word in words])
+    counts[:FIRST_TOKEN] = 0
+    unread, groups = counts @ ~read / counts.sum(), job.cipher.text.vocabulary
+    counts[[symbol for symbol, word in known.items() if groups[job.cipher.group[symbol]] == word]] = 1e-9
+    return float(counts @ (belief.confidence * read) / counts.sum()), float(unread)
 
 
 def _key(job: Job, words: list[str], belief: Belief) -> Key:
