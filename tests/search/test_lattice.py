@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from uncipher.lm.ngrams import END, START, token_costs
-from uncipher.lm.stream import read_tokens
+from uncipher.lm.stream import framed, read_tokens
 from uncipher.lm.whole import whole_sentences
 from uncipher.search.align import align
 from uncipher.search.extract import extract
 from uncipher.search.lattice import Search, decode, expect
 from uncipher.search.sentences import Sentences
-from uncipher.translate.language import Language, framed
+from uncipher.translate.language import Language
 from uncipher.translate.steps import Pairs, make_steps
 
 SWAP = 1.5
@@ -74,7 +74,7 @@ def test_the_lattice_agrees_with_enumeration(sides, words, seed):
 
 def test_whole_sentences_make_a_distribution_that_favours_them(sides):
     target = sides[1]
-    model = whole_sentences(target.trigrams, framed(target.sentences))
+    model = whole_sentences(target.trigrams, framed(*target.sentences))
     for length in range(7):
         for history in product([3, 4], repeat=length):
             costs = [token_costs(model, np.array([START, *history, word]))[-1] for word in (0, END, 3, 4)]

@@ -26,6 +26,10 @@ Encoding = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
 Threads = Annotated[int | None, typer.Option(metavar="N", help="How many threads to use.  [default: all cores]")]
+TextsEncoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of the texts.  [default: UTF-8]")]
+Checkpoint = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Where to save each stage.  [default: the cache folder]")
+]
 KeyOut = Annotated[str | None, typer.Option(metavar="FILE", help="Save the key, for `apply`.")]
 
 

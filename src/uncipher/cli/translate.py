@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import uncipher
-from uncipher.cli.console import Threads, note, path_of, result, showing_progress
+from uncipher.cli.console import Checkpoint, TextsEncoding, Threads, note, path_of, result, showing_progress
 from uncipher.core.files import check_outputs
 from uncipher.translate.options import METHODS
 
@@ -14,7 +14,6 @@ app = typer.Typer(help="Learn to translate with no parallel text.", rich_markup_
 
 ModelFile = Annotated[str, typer.Argument(metavar="MODEL", help="A file from `translate learn`.")]
 Output = Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help="[default: standard output]")]
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of the texts.  [default: UTF-8]")]
 Reference = Annotated[str | None, typer.Option(metavar="FILE", help="A true translation, for BLEU and edit distance.")]
 
 
@@ -36,10 +35,8 @@ def learn(
     rounds: Annotated[int | None, typer.Option(metavar="N", help="Of back-translation, EM or sampling.")] = None,
     test: Annotated[str | None, typer.Option(metavar="FILE", help="Foreign text to score after each stage.")] = None,
     reference: Reference = None,
-    checkpoint: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Where to save each stage.  [default: the cache folder]")
-    ] = None,
-    encoding: Encoding = None,
+    checkpoint: Checkpoint = None,
+    encoding: TextsEncoding = None,
     threads: Threads = None,
     seed: Annotated[int, typer.Option(metavar="N", help="For the samples of sentences.")] = 0,
 ) -> None:
@@ -75,7 +72,7 @@ def run(
     output: Output = None,
     reference: Reference = None,
     tokenised: Annotated[bool | None, typer.Option(help="Whether the text is tokenised.  [default: found]")] = None,
-    encoding: Encoding = None,
+    encoding: TextsEncoding = None,
     threads: Threads = None,
 ) -> None:
     """Translate a text, line for line."""

@@ -6,7 +6,18 @@ from typing import Annotated, cast
 import typer
 
 import uncipher
-from uncipher.cli.console import UNSOLVED, Json, KeyOut, Threads, note, path_of, result, showing_progress
+from uncipher.cli.console import (
+    UNSOLVED,
+    Checkpoint,
+    Json,
+    KeyOut,
+    TextsEncoding,
+    Threads,
+    note,
+    path_of,
+    result,
+    showing_progress,
+)
 from uncipher.core.files import check_outputs
 from uncipher.words.options import METHODS, MIN_CONFIDENCE
 
@@ -46,10 +57,8 @@ def words(
     beam: Annotated[int | None, _number("For beam: its width.  [default: 128]")] = None,
     order: Annotated[int | None, _number("For bayes: 2 for bigrams, 3 for trigrams.  [default: 3]")] = None,
     iterations: Annotated[int | None, _number("For em, each stage of iterative-em, and bayes.")] = None,
-    checkpoint: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Where to save each stage.  [default: the cache folder]")
-    ] = None,
-    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of the texts.  [default: UTF-8]")] = None,
+    checkpoint: Checkpoint = None,
+    encoding: TextsEncoding = None,
     threads: Threads = None,
     seed: Annotated[int, _number("For bayes.")] = 0,
     as_json: Json = False,

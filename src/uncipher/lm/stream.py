@@ -31,6 +31,12 @@ _LONGEST_PATH = 1000
 _SAMPLE = 200_000  # the first distinct pieces, by which the split is chosen
 
 
+def framed(tokens: Ints, first: Ints) -> Ints:
+    """Each sentence from START to END. `first` has where each starts, and where the last ends."""
+    marks = np.repeat(first, 2)[1:-1]
+    return np.insert(tokens, marks, np.resize([START, END], len(marks)))
+
+
 class Stream:
     """Shards of tokens, with END after each line. Token `t` was `original[t]` in the shards given."""
 
@@ -68,9 +74,7 @@ class Stream:
             words = shard[~ends]
             if len(words):
                 line = np.cumsum(ends)[~ends] * by_line
-                breaks = np.repeat(np.flatnonzero(np.diff(line)) + 1, 2)
-                inner = np.insert(words, breaks, np.resize([END, START], len(breaks)))
-                yield np.concatenate([[START], inner, [END]], dtype=np.int32)
+                yield framed(words, np.flatnonzero(np.diff(line, prepend=-1, append=-1)))
 
     def count(self, order: int, executor: Executor, by_line: bool = True) -> Counts:
         return count_all(self.sentences(by_line), order, len(self.counts), executor)

@@ -4,7 +4,7 @@ Node 0 is the empty sequence. Nodes are numbered by length, then by parent, then
 of node `n` are `first_child[n]` up to `first_child[n + 1]`. Nodes of the last level have no entry there.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -69,6 +69,12 @@ def find_child(token: Ints, first_child: Ints, node: int, wanted: int) -> int:
         low += half * (token[low + half] <= wanted)
         span -= half
     return low if token[low] == wanted else MISSING
+
+
+def child_finder(token: Ints, first_child: Ints) -> Callable[[Ints, Ints], Ints]:
+    """`find_child` for arrays of int64 nodes and of tokens. The trie must hold every child that is asked for."""
+    codes = parents(first_child, slice(0, len(first_child) - 1)).astype(np.int64) << 32 | token[1:]
+    return lambda nodes, wanted: 1 + np.searchsorted(codes, nodes << 32 | wanted)
 
 
 def suffix_links(token: Ints, first_child: Ints) -> Ints:

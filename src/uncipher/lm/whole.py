@@ -13,12 +13,9 @@ def whole_sentences(trigrams: Ngrams, text: Ints) -> Ngrams:
     """`text` has the sentences that the trigrams were counted from, each from START to END."""
     spans, size = trie.levels(trigrams.first_child), len(trigrams.token)
     parents = [np.zeros(1, np.int64), *(trie.parents(trigrams.first_child, span) for span in spans[:-1])]
-    codes = np.concatenate(parents) << 32 | trigrams.token
+    child = trie.child_finder(trigrams.token, trigrams.first_child)
     escaping = ESCAPE * np.exp(-token_costs(trigrams, text))
     tokens, suffixes, costs = [trigrams.token], [trigrams.suffix], [trigrams.cost]
-
-    def child(nodes: Ints, token: Ints) -> Ints:
-        return 1 + np.searchsorted(codes[1:], nodes << 32 | token)
 
     at = np.flatnonzero((text[:-1] == START) & (text[1:] != END)) + 2
     node = child(child(np.full(len(at), START + 1), text[at - 1]), text[at])

@@ -73,10 +73,10 @@ def tokens_of(piece: str, tokenised: bool, style: Style) -> list[str]:
     if piece.isascii() and piece.isalnum():
         return [piece]
     piece = _CURLY.sub("'", unicodedata.normalize("NFC", piece)).replace("\u00ad", "")
-    words = [piece] * bool(piece) if tokenised else _TOKEN.findall(piece)
     around = None if tokenised or len(piece) > _LONGEST_PIECE else _AROUND.fullmatch(piece)
     if around and _TECHNICAL.match(around[2]):
         return [*_TOKEN.findall(around[1]), around[2], *_TOKEN.findall(around[3])]
+    words = [piece] * bool(piece) if tokenised else _TOKEN.findall(piece)
     return [part for word in words for part in _APOSTROPHES[style.elides].split(word)]
 
 

@@ -13,10 +13,11 @@ from uncipher.core.arrays import Floats
 from uncipher.core.checkpoint import State
 from uncipher.core.stages import Report, Step, unpacked
 from uncipher.lm.ngrams import FIRST_TOKEN, Ngrams
+from uncipher.lm.stream import framed
 from uncipher.lm.whole import whole_sentences
 from uncipher.translate import lexicon
 from uncipher.translate.channel import Reader, with_unpaired
-from uncipher.translate.language import Language, framed
+from uncipher.translate.language import Language
 from uncipher.translate.matching import match_words
 from uncipher.translate.options import Options
 from uncipher.translate.steps import Pairs
@@ -90,7 +91,7 @@ class Job:
     def model(self, language: Language) -> Ngrams:
         """For learning. A translator always has the 4-grams."""
         if self.options.lm == "sentence":
-            return whole_sentences(language.trigrams, framed(language.sentences))
+            return whole_sentences(language.trigrams, framed(*language.sentences))
         return language.trigrams
 
     def readers(self, work: int, stage: int, model: Callable[[Language], Ngrams]) -> tuple[Reader, Reader]:

@@ -1,6 +1,6 @@
 """One language's corpus, as learning needs it: sentences of lower-case tokens, their phrases, and models of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from functools import cached_property
 from itertools import pairwise
@@ -10,9 +10,9 @@ import numpy as np
 from uncipher.core.arrays import Ints
 from uncipher.lm import trie
 from uncipher.lm.count import Counts, count_all
-from uncipher.lm.ngrams import END, FIRST_TOKEN, START, Ngrams
+from uncipher.lm.ngrams import END, FIRST_TOKEN, Ngrams
 from uncipher.lm.smooth import estimated
-from uncipher.lm.stream import Text, rewritten
+from uncipher.lm.stream import Text, framed, rewritten
 from uncipher.search.lattice import LONGEST_PHRASE
 from uncipher.search.problem import FREE
 from uncipher.search.sentences import Sentences, segments
@@ -39,7 +39,7 @@ class Language:
 
     def _count(self, order: int, executor: Executor) -> Counts:
         every = np.arange(self.sentences.size)
-        shards = (framed(self.sentences.take(every[start : start + _SHARD])) for start in every[::_SHARD])
+        shards = (framed(*self.sentences.take(every[start : start + _SHARD])) for start in every[::_SHARD])
         return count_all(shards, order, self.size, executor)
 
     def _usual_forms(self, cased: Text) -> list[str]:
@@ -76,29 +76,22 @@ class Language:
         )
 
     @cached_property
-    def _codes(self) -> Ints:
-        """Of each phrase but the empty one, in order: its parent and its last word."""
-        token, first_child, _ = self.phrases
-        return trie.parents(first_child, slice(0, len(first_child) - 1)).astype(np.int64) << 32 | token[1:]
+    def _child(self) -> Callable[[Ints, Ints], Ints]:
+        return trie.child_finder(self.phrases.token, self.phrases.first_child)
 
     def phrases_at(self, text: Sentences) -> Ints:
         """For each place of some of the sentences, the phrase of each length that starts there; ROOT past an end."""
         found, ends = np.zeros((len(text.tokens), LONGEST_PHRASE), np.int32), text.first[text.owners + 1]
+        nodes: Ints
         at, nodes = np.arange(len(text.tokens)), np.zeros(len(text.tokens), np.int64)
         for length in range(LONGEST_PHRASE):
             at, nodes = at[inside := at + length < ends[at]], nodes[inside]
-            found[at, length] = nodes = 1 + np.searchsorted(self._codes, nodes << 32 | text.tokens[at + length])
+            found[at, length] = nodes = self._child(nodes, text.tokens[at + length])
         return found
 
     @cached_property
     def spelled(self) -> Ints:
         return spelled(self.phrases.token, self.phrases.first_child)
-
-
-def framed(sentences: Sentences) -> Ints:
-    """Each from START to END."""
-    marks = np.repeat(sentences.first, 2)[1:-1]
-    return np.insert(sentences.tokens, marks, np.resize([START, END], len(marks)))
 
 
 def spelled(token: Ints, first_child: Ints) -> Ints:

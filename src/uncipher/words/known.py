@@ -58,7 +58,8 @@ def known_words(entries: list[Entry], cipher: CipherSide) -> dict[int, str]:
         if name in symbols and given.setdefault(symbols[name], word) != word:
             raise InputError(f"the group {name!r} is given as both {given[symbols[name]]!r} and {word!r}")
     # A crib corrects the list: both its group's entry, and its word's.
-    known = {symbol: word for symbol, word in by_list.items() if word not in by_crib.values()} | by_crib
+    corrected = set(by_crib.values())
+    known = {symbol: word for symbol, word in by_list.items() if word not in corrected} | by_crib
     absent = [entry.name for entry in entries if entry.name not in symbols]
     if absent and not known:
         raise InputError(f"the cipher has none of the known groups, such as {absent[0]!r}{hint}")

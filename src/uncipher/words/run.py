@@ -23,13 +23,8 @@ class Run:
     def __init__(
         self, job: Job, known: dict[int, str], reference: Reference | None, started: float, progress: ProgressCallback
     ) -> None:
-        self._job, self._known, self._reference, self._started, self._progress = (
-            job,
-            known,
-            reference,
-            started,
-            progress,
-        )
+        self._job, self._known, self._reference = job, known, reference
+        self._started, self._progress = started, progress
         self._opening = next(job.cipher.stream.sentences(False))[1:-1][:_PREVIEW].tolist()
         self._preview = ""
         self.stages: list[Stage] = []
