@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 DATA ?= ../shared
+# The release that the tests were written against; any from 2.6 on should do.
+TORCH ?= torch==2.13.0
 CORPORA ?= $(DATA)/corpora/train
 
 .PHONY: demo test bench models judge
@@ -30,7 +32,7 @@ $(VENV)/.installed: pyproject.toml
 
 # kenlm is built from source. Without a C++ compiler, the tests that compare with it are skipped.
 $(VENV)/.dev-installed: $(VENV)/.installed
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --editable '.[dev]' $(TORCH)
 	$(BIN)/pip install --quiet kenlm || echo "kenlm did not build, so the tests that use it will be skipped"
 	touch $@
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import uncipher
-from benchmarks import choosing, process, translation, words
+from benchmarks import choosing, gan, process, translation, words
 from benchmarks.solvers import Ours, Outcome, Peer
 from benchmarks.tasks import TASKS, Row, Setup
 from uncipher.text.alphabet import LATIN
@@ -19,6 +19,8 @@ REPORTS = {
     "scale": process.scale,
     "train": process.train,
     "words": words.report,
+    "gan": gan.report,
+    "departures": gan.departures,
     "translation": translation.report,
 }
 

@@ -58,12 +58,18 @@ def brown_words(data: Path, words: int) -> tuple[Lines, Lines]:
     return lines[1::2], lines[0::2]
 
 
+def brown_characters(data: Path) -> tuple[Lines, Lines]:
+    lines = [list(line) for line in read(data / "corpora/brown.txt.xz").lower().split("\n") if line]
+    return lines[1::2], lines[0::2]
+
+
 # Each gives the lines to encipher and the lines of the plain corpus.
 TEXTS: dict[str, Callable[[Path], tuple[Lines, Lines]]] = {
     "small": lambda data: cut(split(read(data / "translation/es-en-small/english.txt")), 1500),
     "chat": lambda data: cut(split(read(data / "translation/es-en/english.txt")), 13_000),
     "brown-w-10": lambda data: brown_words(data, 10),
     "brown-w-200": lambda data: brown_words(data, 200),
+    "brown-c": brown_characters,
     "brown-halves": brown_halves,
     "brown-shuffled": lambda data: brown_halves(data, shuffled=True),
     "wiki-tenth": lambda data: wiki(data, 10),

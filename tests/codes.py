@@ -4,6 +4,8 @@ from functools import cache
 
 import numpy as np
 
+from tests.samples import HARBOUR, LETTER
+
 WORDS = [a + b + c for a in "bdklmnprst" for b in "aeiou" for c in ("", "n", "sh")]
 
 
@@ -70,3 +72,22 @@ def foreign(lines):
         written = " ".join(word + " ma" * (word == "da") + "r" * (word == "da") for word in words if word != "ben")
         result.append(written.translate(CYRILLIC).split())
     return result
+
+
+@cache
+def prose(lines, seed):
+    """Sentences of real words in random order, with capitals and punctuation."""
+    random, words = np.random.default_rng(seed), f"{HARBOUR} {LETTER}".lower().replace(".", "").split()
+    return "".join(
+        " ".join(random.choice(words, random.integers(5, 15))).rstrip(",").capitalize() + ".\n" for _ in range(lines)
+    )
+
+
+def scrambled(plain, period=1, restart=False):
+    """Every character but the line end, under an alphabet of its own at each place."""
+    alphabet, random, at, written = sorted(set(prose(600, 1) + plain) - {"\n"}), np.random.default_rng(5), 0, []
+    tables = [dict(zip(alphabet, random.permutation(alphabet), strict=True)) for _ in range(period)]
+    for character in plain:
+        written.append(tables[at % period].get(character, "\n"))
+        at = at + 1 if character != "\n" else 0 if restart else at
+    return "".join(written)

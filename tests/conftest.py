@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 import uncipher
 from tests.samples import HARBOUR, LETTER
+from uncipher.cli.main import run
 
 # The first example of a property may wait for a kernel to compile.
 settings.register_profile(
@@ -43,3 +44,10 @@ def tiny_model(tmp_path_factory):
         (HARBOUR + LETTER).lower().translate(str.maketrans("fghijklmnopqrstuvwxyz", "aabbbccccdeeeeeeabcde"))
     )
     return uncipher.train_model(path, path.with_suffix(".model"), order=7, alphabet="abcde")
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    """Run the command in an empty folder, for its status, output and notes."""
+    monkeypatch.chdir(tmp_path)
+    return lambda *arguments: (run(list(arguments)), *capsys.readouterr())

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from uncipher.ciphers.score import score as score
     from uncipher.core.errors import InputError as InputError
     from uncipher.core.progress import Progress as Progress
+    from uncipher.gan.api import train_gan as train_gan
+    from uncipher.gan.model import GanModel as GanModel
+    from uncipher.gan.model import load_gan as load_gan
     from uncipher.lm.arpa import export_arpa as export_arpa
     from uncipher.lm.arpa import import_arpa as import_arpa
     from uncipher.lm.model import Model as Model
@@ -48,6 +51,8 @@ _NAMES = {
     "ciphers.score": ("Score", "score"),
     "core.errors": ("InputError",),
     "core.progress": ("Progress",),
+    "gan.api": ("train_gan",),
+    "gan.model": ("GanModel", "load_gan"),
     "lm.arpa": ("export_arpa", "import_arpa"),
     "lm.model": ("Model", "list_models", "load_model"),
     "lm.train": ("train_model",),

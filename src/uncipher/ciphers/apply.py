@@ -28,8 +28,8 @@ class Plain(NamedTuple):
 def apply(key: "PathLike | Key", text: str) -> str:
     """Decipher `text` with a key or a key file. A symbol that the key lacks comes out as `_`, a group as `<?>`."""
     key = load_key(key)
-    if key.unit == "words":
-        return _apply_to_words(key, check_text(text))
+    if key.unit != "letters":
+        return _apply_to_tokens(key, check_text(text))
     tabled = {symbol for table in key.tables or [key.table] for symbol in table}
     known = tabled or set(key.alphabet)
     letters = "".join(symbol for symbol in known if len(symbol) == 1 and key.symbols == "letters")
@@ -40,11 +40,11 @@ def apply(key: "PathLike | Key", text: str) -> str:
     return "".join(ciphertext.written(*decipher(key, ciphertext)))
 
 
-def _apply_to_words(key: Key, text: str) -> str:
-    from uncipher.ciphers.word_key import decipher_words
-    from uncipher.lm.stream import read_tokens
+def _apply_to_tokens(key: Key, text: str) -> str:
+    from uncipher.ciphers.token_key import deciphered
 
-    return "".join(decipher_words(key, read_tokens(io.StringIO(text, None), "the input", key.symbols, code=True)))
+    plaintext = "".join(deciphered(key, io.StringIO(text, None)))
+    return plaintext if key.unit == "words" or text[-1] in "\r\n" else plaintext.removesuffix("\n")
 
 
 def _plainness(lang: str, line: str) -> float:

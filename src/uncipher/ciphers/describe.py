@@ -14,9 +14,10 @@ _FORMS = {"variant": "variant ", "beaufort": "Beaufort "}
 
 
 def describe(key: "Key") -> str:
-    if key.unit == "words":
+    if key.unit != "letters":
         period = f", period {len(key.tables)}" + ", anew on each line" * key.restart if key.tables else ""
-        return f"{key.cipher} word code{period}, {sum(map(len, key.tables or [key.table])):,} entries"
+        kind = "word code" if key.unit == "words" else f"cipher of {key.symbols}"
+        return f"{key.cipher} {kind}{period}, {sum(map(len, key.tables or [key.table])):,} entries"
     size = len(key.alphabet)
     notes = [f"on the alphabet {key.alphabet}"] * (key.alphabet != LATIN and not (key.table or key.tables))
     notes += ["stepping on every character"] * (key.steps != "letters") + ["twice at a line end"] * (

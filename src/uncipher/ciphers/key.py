@@ -8,7 +8,7 @@ from typing import Any
 
 import tomli_w
 
-from uncipher.ciphers.names import CIPHERS, FORMS, STEPS, TABLE_CIPHERS, WORD_CIPHERS
+from uncipher.ciphers.names import CHARACTER_FORMATS, CIPHERS, FORMS, STEPS, TABLE_CIPHERS, WORD_CIPHERS
 from uncipher.ciphers.word_rows import word_key_fields, word_key_text
 from uncipher.core.errors import InputError, check_choice
 from uncipher.core.files import PathLike, replacing
@@ -18,6 +18,7 @@ from uncipher.text.reading import FORMATS
 from uncipher.text.splitting import CODE_SPLITS
 
 VERSION = 1
+_SYMBOLS = {"letters": FORMATS, "words": CODE_SPLITS, "characters": CHARACTER_FORMATS}
 _PERIODIC = ("steps", "restart")
 _USED = {
     "simple": ("table",),
@@ -49,10 +50,10 @@ class Key:
     under: str = ""  # the plain letter beneath which a Quagmire's keyword stands
     alphabet: str = LATIN
     steps: str = "letters"
-    restart: bool = False  # the key starts again on each page
+    restart: bool = False  # the key starts again on each page; for the other units, on each line
     symbols: str = "letters"  # the format of the ciphertext
     lang: str = "en"
-    unit: str = "letters"  # or words, for a word code
+    unit: str = "letters"  # or words, for a word code; or characters, for one that goes by the text as it stands
     # What a word code's entries rest on. Under a periodic key an entry's name is PLACE:GROUP, from 1.
     counts: dict[str, int] = field(default_factory=dict, compare=False)
     confidence: dict[str, float] = field(default_factory=dict, compare=False)
@@ -64,11 +65,11 @@ class Key:
             )
             if type(value) is not wanted:
                 raise InputError(f"the key's {name} must be of type {wanted.__name__}; got {value!r}")
-        check_choice("the key's unit", self.unit, ("letters", "words"))
+        check_choice("the key's unit", self.unit, _SYMBOLS)
         if self.unit == "words" and self.symbols == Key.symbols:
             vars(self)["symbols"] = CODE_SPLITS[0]
-        check_choice("the key's cipher", self.cipher, WORD_CIPHERS if self.unit == "words" else CIPHERS)
-        check_choice("the key's symbols", self.symbols, CODE_SPLITS if self.unit == "words" else FORMATS)
+        check_choice("the key's cipher", self.cipher, CIPHERS if self.unit == "letters" else WORD_CIPHERS)
+        check_choice("the key's symbols", self.symbols, _SYMBOLS[self.unit])
         check_choice("the key's steps", self.steps, STEPS)
         tidy: dict[str, Any] = {
             "table": self._checked(self.table),
@@ -89,7 +90,7 @@ class Key:
         tidy: dict[str, str] = {}
         for symbol, letters in table.items():
             name = lowered(symbol) if self.symbols == "letters" else unicodedata.normalize("NFC", symbol)
-            meaning = letters if self.unit == "words" else lowered(letters)
+            meaning = lowered(letters) if self.unit == "letters" else letters
             if self.unit == "words" and (not letters or " " in letters or "\n" in letters):
                 raise InputError(
                     f"the key must give the group {symbol!r} one word, with _ for a space; got {letters!r}"
@@ -128,7 +129,7 @@ class Key:
             temporary.write_text(text, encoding="utf-8", errors="replace")
 
     def __repr__(self) -> str:
-        if self.unit == "words":
+        if self.unit != "letters":
             return f"<Key: {self}>"
         return f"Key({', '.join(f'{name}={value!r}' for name, value in self.to_dict().items())})"
 
@@ -142,7 +143,7 @@ class Key:
 def _fields(cipher: str, unit: object) -> tuple[str, ...]:
     if unit == "words":
         return "cipher", "unit", "symbols", *(name for name in _USED[cipher] if name != "steps"), "counts", "confidence"
-    return "cipher", "lang", "symbols", *_USED[cipher]
+    return "cipher", "unit" if unit == "characters" else "lang", "symbols", *_USED[cipher]
 
 
 def _fault(text: str) -> str:
@@ -168,6 +169,6 @@ def load_key(source: "PathLike | Key") -> Key:
         check_choice("the key's cipher", data["cipher"], CIPHERS)
         for name in data:
             check_choice("a field", name, _fields(data["cipher"], data.get("unit")))
-        return Key(**(word_key_fields(data) if "unit" in data else data))
+        return Key(**(word_key_fields(data) if data.get("unit") == "words" else data))
     except InputError as error:
         raise InputError(f"{source}: {error}") from error

@@ -12,4 +12,5 @@ FORMS = {
     "quagmire": ("III", "I", "II", "IV"),
 }  # the first is the default
 STEPS = ("letters", "characters", "crlf")  # what moves a periodic key on; `crlf` counts a line end as two characters
+CHARACTER_FORMATS = ("letters", "signs", "characters")  # what a key of characters takes for symbols
 MAX_PERIOD = 60  # that `solve` tries

@@ -28,8 +28,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON, one object a lin
 Threads = Annotated[int | None, typer.Option(metavar="N", help="How many threads to use.  [default: all cores]")]
 TextsEncoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of the texts.  [default: UTF-8]")]
 Checkpoint = Annotated[
-    str | None, typer.Option(metavar="FILE", help="Where to save each stage.  [default: the cache folder]")
+    str | None, typer.Option(metavar="FILE", help="Where to save the run as it goes.  [default: the cache folder]")
 ]
+Output = Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help="[default: standard output]")]
 KeyOut = Annotated[str | None, typer.Option(metavar="FILE", help="Save the key, for `apply`.")]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from uncipher.cli import keys, model, solve, translate, words
+from uncipher.cli import gan, keys, model, solve, translate, words
 from uncipher.cli.console import BAD_INPUT, complain, open_streams
 from uncipher.core.errors import InputError
 from uncipher.core.version import VERSION
@@ -24,6 +24,7 @@ app.command()(keys.encipher)
 app.command()(keys.apply)
 app.command()(keys.score)
 app.add_typer(translate.app, name="translate")
+app.add_typer(gan.app, name="gan")
 app.add_typer(model.app, name="model")
 
 

@@ -6,14 +6,13 @@ from typing import Annotated
 import typer
 
 import uncipher
-from uncipher.cli.console import Checkpoint, TextsEncoding, Threads, note, path_of, result, showing_progress
+from uncipher.cli.console import Checkpoint, Output, TextsEncoding, Threads, note, path_of, result, showing_progress
 from uncipher.core.files import check_outputs
 from uncipher.translate.options import METHODS
 
 app = typer.Typer(help="Learn to translate with no parallel text.", rich_markup_mode=None)
 
 ModelFile = Annotated[str, typer.Argument(metavar="MODEL", help="A file from `translate learn`.")]
-Output = Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help="[default: standard output]")]
 Reference = Annotated[str | None, typer.Option(metavar="FILE", help="A true translation, for BLEU and edit distance.")]
 
 

@@ -25,10 +25,13 @@ _KEPT_SECONDS = 30 * 24 * 3600  # in the cache folder, of a run that was never t
 class Checkpoint:
     """In the file named, or else in the cache folder. `run` is all that decides the result, as JSON data."""
 
+    suffix = ".npz"
+
     def __init__(self, path: PathLike | None, run: object) -> None:
-        self._run = hashlib.sha256(json.dumps(run, sort_keys=True, default=int).encode()).hexdigest()
+        self._run = hashlib.sha256(json.dumps(run, sort_keys=True, default=int).encode()).digest()
+        default = cache_folder().with_name("checkpoints") / (self._run.hex() + self.suffix)
         self._named = path is not None
-        self._path = Path(path) if path is not None else cache_folder().with_name("checkpoints") / f"{self._run}.npz"
+        self._path = Path(path) if path is not None else default
         if path is not None:
             check_output(path)
 
@@ -42,10 +45,9 @@ class Checkpoint:
 
     def _read(self) -> State:
         try:
-            with self._path.open("rb") as file:
-                state = dict(np.load(file))
-            version, run, size = int(state.pop("_format")), str(state.pop("_run")), int(state.pop("_arrays"))
-        except Exception as error:  # the archive's checksums catch damage, which surfaces in many ways
+            state = self.parse(self._path)
+            version, run, size = int(state.pop("_format")), bytes(state.pop("_run")), int(state.pop("_arrays"))
+        except Exception as error:  # checksums catch damage, which surfaces in many ways
             raise InputError(f"{self._path} isn't a checkpoint, or is damaged; name another file") from error
         if version > FORMAT:
             raise InputError(f"the checkpoint {self._path} has format {version}; upgrade uncipher to read it")
@@ -55,18 +57,31 @@ class Checkpoint:
 
     def save(self, state: State) -> None:
         """A failure costs only the chance to resume."""
+        marks = {
+            "_format": np.array(FORMAT),
+            "_run": np.frombuffer(self._run, np.uint8),
+            "_arrays": np.array(len(state)),
+        }
         try:
             if not self._named:
                 self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            with replacing(self._path) as temporary, temporary.open("wb") as file:
-                np.savez(file, allow_pickle=False, _format=FORMAT, _run=self._run, _arrays=len(state), **state)
+            with replacing(self._path) as temporary:
+                self.dump({**marks, **state}, temporary)
         except (InputError, OSError) as error:
             if self._named:
                 log.warning(f"no checkpoint was saved: {error}")
 
+    def parse(self, path: Path) -> dict[str, Array]:
+        with path.open("rb") as file:
+            return dict(np.load(file))
+
+    def dump(self, arrays: State, path: Path) -> None:
+        with path.open("wb") as file:
+            np.savez(file, allow_pickle=False, **arrays)
+
     def finish(self) -> None:
         """A file that the user named stays."""
         with suppress(OSError):
-            for path in () if self._named else self._path.parent.glob("*.npz"):
+            for path in () if self._named else self._path.parent.glob("*" + self.suffix):
                 if path == self._path or path.stat().st_mtime < time.time() - _KEPT_SECONDS:
                     path.unlink()

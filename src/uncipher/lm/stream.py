@@ -1,8 +1,10 @@
 """A text of any length as token numbers, the commonest first. It is read once and kept in a temporary file."""
 
 import hashlib
+import math
 import os
 import tempfile
+import unicodedata
 import weakref
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -19,6 +21,7 @@ from uncipher.core.files import PathLike, file_errors
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.lm.count import MAX_TOKENS, Counts, count_all
 from uncipher.lm.ngrams import END, FIRST_TOKEN, RESERVED, START
+from uncipher.text.alphabet import code_points
 from uncipher.text.corpus import CHUNK, corpus_files, decoding_errors, open_text
 from uncipher.text.decode import check_is_text
 from uncipher.text.splitting import choose_split, split_piece
@@ -130,6 +133,26 @@ def read_tokens(
     return text
 
 
+def read_characters(
+    sources: Readable | Iterable[Readable], name: str, encoding: str | None = None, most: float = math.inf
+) -> Text:
+    """The same, with every character a token. Reading stops soon after `most` of them."""
+
+    def shards() -> Iterator[Ints]:
+        read = 0
+        for piece in _pieces(sources, name, encoding):
+            points = code_points(unicodedata.normalize("NFC", piece))
+            yield np.where(points == ord("\n"), END, points + FIRST_TOKEN)
+            if (read := read + len(points)) >= most:
+                return
+
+    stream = Stream(shards())
+    characters = [chr(token - FIRST_TOKEN) for token in stream.original[FIRST_TOKEN:].tolist()]
+    if not "".join(characters).strip():
+        raise InputError(f"{name} is empty")
+    return Text(stream, [*RESERVED, *characters], "characters")
+
+
 def _numbering() -> defaultdict[str, int]:
     numbers = defaultdict(None, {" unknown": 0, " start": START, _LINE_END: END})
     numbers.default_factory = numbers.__len__
@@ -177,6 +200,10 @@ def sources_of(sources: Readable | Iterable[Readable], name: str) -> list[Readab
     if any(isinstance(source, str) and ("\n" in source or len(source) > _LONGEST_PATH) for source in found):
         raise InputError(f"{name} must be a path or an open text file; for text, pass io.StringIO(text)")
     return found
+
+
+def paths_of(sources: Iterable[Readable | None]) -> list[PathLike]:
+    return [source for source in sources if isinstance(source, str | os.PathLike)]
 
 
 def _pieces(sources: Readable | Iterable[Readable], name: str, encoding: str | None) -> Iterator[str]:

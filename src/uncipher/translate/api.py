@@ -1,7 +1,6 @@
 """`learn_translator`: read the two texts, run a method's stages, and write the translator."""
 
 import io
-import os
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -19,7 +18,7 @@ from uncipher.core.setup import log
 from uncipher.core.stages import Figures, run_stages
 from uncipher.core.version import VERSION
 from uncipher.lm.ngrams import FIRST_TOKEN
-from uncipher.lm.stream import Readable, read_tokens, sources_of
+from uncipher.lm.stream import Readable, paths_of, read_tokens, sources_of
 from uncipher.lm.trie import ROOT
 from uncipher.search.problem import FREE
 from uncipher.text.corpus import read_lines
@@ -78,8 +77,7 @@ def learn_translator(
     if (test is None) != (reference is None):
         raise InputError("--test and --reference go together")
     texts = [sources_of(foreign, _NAMES[0]), sources_of(target, _NAMES[1])]
-    paths = [source for source in texts[0] + texts[1] if isinstance(source, str | os.PathLike)]
-    check_outputs([output, checkpoint], [*paths, parallel, known, test, reference])
+    check_outputs([output, checkpoint], [*paths_of(texts[0] + texts[1]), parallel, known, test, reference])
     words = _known_pairs(pairs, known)
     lines, references = (read_lines(path, encoding) if path else [] for path in (test, reference))
     if test:

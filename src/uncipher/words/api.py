@@ -112,7 +112,7 @@ def _prepare(
     executor: Executor,
     progress: ProgressCallback,
 ) -> tuple[Job, dict[int, str]]:
-    period, restart = (1, False) if options.cipher in TABLE_CIPHERS else find_period(text.stream, options.period)
+    period, restart = (1, False) if options.cipher in TABLE_CIPHERS else find_period(text.stream, options.period)[:2]
     if options.cipher == "periodic" and period == 1:
         raise InputError("the cipher shows no period; give it with --period")
     by_line = lines_are_sentences([side.stream for side in (text, source) if isinstance(side, Text)])

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from uncipher.ciphers.word_key import with_places
+from uncipher.ciphers.token_key import with_places
 from uncipher.ciphers.word_rows import entry_name
 from uncipher.core.errors import InputError
 from uncipher.core.setup import log

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from uncipher.ciphers.key import Key
-from uncipher.ciphers.word_key import decipher_words
+from uncipher.ciphers.token_key import decipher_words
 from uncipher.core.files import PathLike
 from uncipher.lm.stream import Text
 from uncipher.text.corpus import write_text

@@ -1,0 +1,1 @@
+"""CipherGAN (Gomez et al. 2018): the only package that imports PyTorch."""
