@@ -6,7 +6,7 @@ DATA ?= ../shared
 TORCH ?= torch==2.13.0
 CORPORA ?= $(DATA)/corpora/train
 
-.PHONY: demo test bench models judge
+.PHONY: demo test test-browser bench models judge
 
 demo: $(VENV)/.installed
 	$(BIN)/uncipher solve examples/cryptogram.txt
@@ -17,6 +17,10 @@ test: $(VENV)/.dev-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+
+# The workbench, end to end. It needs Chromium or Chrome: on the PATH, or named by CHROMIUM.
+test-browser: $(VENV)/.dev-installed
+	$(BIN)/pytest tests/browser/test_workbench.py
 
 bench: $(VENV)/.dev-installed
 	$(BIN)/python -m benchmarks --data $(DATA)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import uncipher
-from benchmarks import choosing, gan, process, translation, words
+from benchmarks import batches, choosing, gan, process, translation, words, workbench
 from benchmarks.solvers import Ours, Outcome, Peer
 from benchmarks.tasks import TASKS, Row, Setup
 from uncipher.text.alphabet import LATIN
@@ -18,6 +18,8 @@ REPORTS = {
     "process": process.report,
     "scale": process.scale,
     "train": process.train,
+    "batches": batches.report,
+    "workbench": workbench.report,
     "words": words.report,
     "gan": gan.report,
     "departures": gan.departures,

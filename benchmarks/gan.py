@@ -20,7 +20,7 @@ SEEDS = 5
 DEPARTURES = {
     "none": {},
     "samples, not all pairs": {"batch": 64},
-    "samples and the convolutional discriminator": {"batch": 64, "discriminator": "convolutions", "rate": 2e-4},
+    "samples, for ten times the steps": {"batch": 64, "steps": 4000, "check": 200},
     "the network as generator": {"generator": "network"},
     "L1 cycle loss": {"cycle": "l1", "cycle_weight": 1},
     "no curriculum": {"curriculum": 0},

@@ -19,14 +19,16 @@ _HEAD = "| command | target | seconds | peak MB |\n|---|---|---|---|"
 _MEASURE = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+subprocess.run(sys.argv[2:], stdout=open(sys.argv[1], "wb"), check=True)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
-def measured(arguments: Iterable[object], **environment: str) -> tuple[float, float, str]:
+def measured(
+    arguments: Iterable[object], output: Path | str = os.devnull, **environment: str
+) -> tuple[float, float, str]:
     """Run the command. Returns its seconds, its peak bytes and its notes."""
-    command = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "uncipher", *map(str, arguments)]
+    command = [sys.executable, "-c", _MEASURE, output, sys.executable, "-m", "uncipher", *map(str, arguments)]
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=True)
     seconds, peak = map(float, done.stdout.split())
     return seconds, peak * (1 if sys.platform == "darwin" else 1024), done.stderr

@@ -34,13 +34,19 @@ if TYPE_CHECKING:
     from uncipher.lm.model import load_model as load_model
     from uncipher.lm.train import train_model as train_model
     from uncipher.solver.api import solve as solve
+    from uncipher.solver.batch import solve_many as solve_many
     from uncipher.solver.solution import Solution as Solution
+    from uncipher.study.aligned import Aligned as Aligned
+    from uncipher.study.aligned import align as align
+    from uncipher.study.statistics import Analysis as Analysis
+    from uncipher.study.statistics import analyze as analyze
     from uncipher.text.decode import read_text as read_text
     from uncipher.translate.api import learn_translator as learn_translator
     from uncipher.translate.file import load_translator as load_translator
     from uncipher.translate.quality import Quality as Quality
     from uncipher.translate.quality import score_translation as score_translation
     from uncipher.translate.translator import Translator as Translator
+    from uncipher.web.server import serve as serve
     from uncipher.words.api import solve_words as solve_words
     from uncipher.words.solution import WordSolution as WordSolution
 
@@ -57,12 +63,16 @@ _NAMES = {
     "lm.model": ("Model", "list_models", "load_model"),
     "lm.train": ("train_model",),
     "solver.api": ("solve",),
+    "solver.batch": ("solve_many",),
     "solver.solution": ("Solution",),
+    "study.aligned": ("Aligned", "align"),
+    "study.statistics": ("Analysis", "analyze"),
     "text.decode": ("read_text",),
     "translate.api": ("learn_translator",),
     "translate.file": ("load_translator",),
     "translate.quality": ("Quality", "score_translation"),
     "translate.translator": ("Translator",),
+    "web.server": ("serve",),
     "words.api": ("solve_words",),
     "words.solution": ("WordSolution",),
 }

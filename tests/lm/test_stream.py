@@ -1,6 +1,5 @@
 import io
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from unittest import mock
 
@@ -11,6 +10,7 @@ from hypothesis import strategies as st
 
 import uncipher
 from tests.codes import PLAIN, text
+from uncipher.core.parallel import Threads
 from uncipher.lm import trie
 from uncipher.lm.ngrams import END, token_costs
 from uncipher.lm.reshape import reshaped
@@ -67,5 +67,5 @@ def test_a_model_gives_back_its_counts(order, size_known, tmp_path):
 
 def test_counting_by_line_or_across_lines():
     stream = read_tokens(io.StringIO("a b\n\nb a\n"), "text").stream
-    with ThreadPoolExecutor(1) as executor:
+    with Threads(1) as executor:
         assert [trie.level_sizes(stream.count(2, executor, by).first_child) for by in (True, False)] == [[5, 6], [5, 5]]

@@ -1,5 +1,4 @@
 import io
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise, product
 
 import numpy as np
@@ -7,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from uncipher.core.parallel import Threads
 from uncipher.lm.ngrams import END, START, token_costs
 from uncipher.lm.stream import framed, read_tokens
 from uncipher.lm.whole import whole_sentences
@@ -21,7 +21,7 @@ SWAP = 1.5
 
 
 def language(text):
-    return Language(read_tokens(io.StringIO(text), "text", "spaces"), ThreadPoolExecutor(1))
+    return Language(read_tokens(io.StringIO(text), "text", "spaces"), Threads(1))
 
 
 @pytest.fixture(scope="module")

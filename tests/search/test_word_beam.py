@@ -1,5 +1,4 @@
 import io
-from concurrent.futures import ThreadPoolExecutor
 from itertools import permutations
 
 import numpy as np
@@ -7,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from uncipher.core.parallel import Threads
 from uncipher.lm.ngrams import END, START, token_costs
 from uncipher.lm.stream import read_tokens
 from uncipher.search.word_beam import WordBeam
@@ -18,7 +18,7 @@ CORPUS = "a b c a\nb a d\ne a b c\na a b\nd e a b c d\nc b a e\n"
 @settings(max_examples=40)
 @given(st.lists(st.lists(st.sampled_from("1234"), min_size=1, max_size=7), min_size=1, max_size=5), st.booleans())
 def test_a_beam_wide_enough_for_every_key_finds_the_best(lines, second_stage):
-    with ThreadPoolExecutor(1) as executor:
+    with Threads(1) as executor:
         plain = PlainSide.of_corpus(read_tokens(io.StringIO(CORPUS), "corpus"), True, executor)
         cipher = CipherSide(
             read_tokens(io.StringIO("\n".join(map(" ".join, lines))), "cipher"), 1, False, True, executor

@@ -30,14 +30,20 @@ def apply(key: "PathLike | Key", text: str) -> str:
     key = load_key(key)
     if key.unit != "letters":
         return _apply_to_tokens(key, check_text(text))
+    ciphertext = read_for(key, text)
+    return "".join(ciphertext.written(*decipher(key, ciphertext)))
+
+
+def read_for(key: Key, text: str) -> Ciphertext:
+    """The text as symbols of a key for letters."""
     tabled = {symbol for table in key.tables or [key.table] for symbol in table}
     known = tabled or set(key.alphabet)
     letters = "".join(symbol for symbol in known if len(symbol) == 1 and key.symbols == "letters")
     ciphertext = Source(text, partial(_plainness, key.lang), letters).read(key.symbols)
     ciphertext = without_strays(ciphertext, known | set(key.alphabet)) if tabled else ciphertext.only(known)
-    if not known & {_name(key, symbol) for symbol in ciphertext.symbols}:
+    if not known & {name_in(key, symbol) for symbol in ciphertext.symbols}:
         raise InputError(f"the key has none of the text's symbols; its own are {' '.join(sorted(known)[:30])}")
-    return "".join(ciphertext.written(*decipher(key, ciphertext)))
+    return ciphertext
 
 
 def _apply_to_tokens(key: Key, text: str) -> str:
@@ -55,7 +61,7 @@ def _plainness(lang: str, line: str) -> float:
     return max(plainness(load_model(name), line) for name in {"en", lang} & set(bundled_names()))
 
 
-def _name(key: Key, symbol: str) -> str:
+def name_in(key: Key, symbol: str) -> str:
     """The key's name for a symbol: a number may be padded with zeros in one file and not in another."""
     if symbol in key.table or not (symbol.isascii() and symbol.isdigit()):
         return symbol
@@ -65,7 +71,7 @@ def _name(key: Key, symbol: str) -> str:
 def decipher(key: Key, ciphertext: Ciphertext) -> Plain:
     codes = ciphertext.codes
     if key.table:
-        return Plain([key.table.get(_name(key, symbol), UNKNOWN) for symbol in ciphertext.symbols], codes)
+        return Plain([key.table.get(name_in(key, symbol), UNKNOWN) for symbol in ciphertext.symbols], codes)
     places, enciphered = tableau.key_places(ciphertext, key.steps, key.restart), codes != CLEAR
     chosen = codes.astype(np.int64)
     if key.tables:

@@ -50,8 +50,8 @@ def encipher(
     check_text(text)
     check_whole("the seed", seed, 0, 2**63 - 1)
     if isinstance(key, Key):
-        if key.unit == "words":
-            raise InputError("the key is for a word code; `encipher` takes keys for letters")
+        if key.unit != "letters":
+            raise InputError("the key is for a word code, or from `gan`; `encipher` takes keys for letters")
         if cipher not in (None, key.cipher):
             raise InputError(f"the key is for a {key.cipher} cipher, not {cipher}")
         lang = key.lang

@@ -122,11 +122,14 @@ class Key:
         """The fields that this family uses, as the key file and `--json` have them."""
         return {name: getattr(self, name) for name in _fields(self.cipher, self.unit) if getattr(self, name) != ""}
 
-    def save(self, path: PathLike) -> None:
+    def to_toml(self) -> str:
+        """The text of its file."""
         fields = {"uncipher_key": VERSION, **self.to_dict()}
-        text = word_key_text(fields) if self.unit == "words" else tomli_w.dumps(fields)
+        return word_key_text(fields) if self.unit == "words" else tomli_w.dumps(fields)
+
+    def save(self, path: PathLike) -> None:
         with replacing(path) as temporary:
-            temporary.write_text(text, encoding="utf-8", errors="replace")
+            temporary.write_text(self.to_toml(), encoding="utf-8", errors="replace")
 
     def __repr__(self) -> str:
         if self.unit != "letters":

@@ -31,6 +31,15 @@ Checkpoint = Annotated[
     str | None, typer.Option(metavar="FILE", help="Where to save the run as it goes.  [default: the cache folder]")
 ]
 Output = Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help="[default: standard output]")]
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on a Dask cluster, such as HOST:8786.")]
+Format = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="What a symbol is: letters, glyphs, signs, characters, numbers, pairs, triples or names."
+    ),
+]
+WordBreaks = Annotated[bool | None, typer.Option(help="Whether the spaces are word breaks.")]
+OwnModel = Annotated[str | None, typer.Option(metavar="FILE", help="A model of your own.")]
 KeyOut = Annotated[str | None, typer.Option(metavar="FILE", help="Save the key, for `apply`.")]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from uncipher.cli import gan, keys, model, solve, translate, words
+from uncipher.cli import analyze, gan, keys, model, serve, solve, translate, words
 from uncipher.cli.console import BAD_INPUT, complain, open_streams
 from uncipher.core.errors import InputError
 from uncipher.core.version import VERSION
@@ -19,6 +19,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(solve.solve)
+app.command()(analyze.analyze)
+app.command()(serve.serve)
 app.command()(words.words)
 app.command()(keys.encipher)
 app.command()(keys.apply)

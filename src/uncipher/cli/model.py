@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import uncipher
-from uncipher.cli.console import Encoding, Json, Threads, note, result, showing_progress
+from uncipher.cli.console import Cluster, Encoding, Json, Threads, note, result, showing_progress
 
 if TYPE_CHECKING:
     from uncipher import Model
@@ -34,6 +34,7 @@ def train(
     credit: Credit = "",
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of the corpus.  [default: UTF-8]")] = None,
     threads: Threads = None,
+    cluster: Cluster = None,
 ) -> None:
     """Count and smooth the n-grams of a corpus: of letters with and without spaces, and of words."""
     with showing_progress() as progress:
@@ -50,6 +51,7 @@ def train(
             credit=credit,
             encoding=encoding,
             threads=threads,
+            cluster=cluster,
             progress=progress,
         )
     note(f"wrote {_summary(model)}")

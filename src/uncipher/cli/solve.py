@@ -10,7 +10,8 @@ import typer
 import uncipher
 from uncipher.ciphers.names import CIPHERS
 from uncipher.cli import console
-from uncipher.cli.console import Encoding, Json, KeyOut, Threads, note
+from uncipher.cli.batch import run_batch
+from uncipher.cli.console import Cluster, Encoding, Json, KeyOut, Threads, note
 from uncipher.core.errors import InputError
 from uncipher.core.files import check_output
 
@@ -30,24 +31,23 @@ def solve(
     text: Annotated[str | None, _option("TEXT", "The ciphertext itself.", "--text")] = None,
     cipher: Annotated[str, _option("NAME", f"auto, {', '.join(CIPHERS)}.")] = "auto",
     lang: Annotated[str, _option("CODE", "The plaintext's language; see `model list`.")] = "auto",
-    model: Annotated[str | None, _option("FILE", "A model of your own.")] = None,
+    model: console.OwnModel = None,
     method: Annotated[str, _option("NAME", "auto, beam, anneal, em or bayes.")] = "auto",
     crib: Annotated[
         list[str] | None, _option("CRIB", "Q=R, QWBYQ=RACER, a phrase, or phrase@21. Repeatable.", "--crib")
     ] = None,
     time_limit: Annotated[float, _option("SECONDS", "The most that each search may take.")] = 10.0,
     threads: Threads = None,
+    cluster: Cluster = None,
     seed: Annotated[int, _option("N", "The same seed gives the same result.")] = 0,
     top: Annotated[int | None, _option("N", "Show the N best readings.")] = None,
     key_out: KeyOut = None,
     as_json: Json = False,
     pages: Annotated[bool, typer.Option("--pages", help="The files are pages under one key.")] = False,
+    lines: Annotated[bool, typer.Option("--lines", help="Each line is a cipher of its own.")] = False,
     segment: Annotated[bool, typer.Option("--segment", help="Print with word breaks restored.")] = False,
-    format: Annotated[
-        str | None,
-        _option("NAME", "What a symbol is: letters, glyphs, signs, characters, numbers, pairs, triples or names."),
-    ] = None,
-    word_breaks: Annotated[bool | None, typer.Option(help="Whether the spaces are word breaks.")] = None,
+    format: console.Format = None,
+    word_breaks: console.WordBreaks = None,
     alphabet: Annotated[str | None, _option("LETTERS", "The alphabet that a shift or keyword turns on.")] = None,
     encoding: Encoding = None,
     beam: Annotated[int | None, _option("N", "Beam search: keep N keys (histogram pruning).")] = None,
@@ -66,62 +66,60 @@ def solve(
     if not files and text is None and (sys.stdin is None or sys.stdin.isatty()):
         raise InputError("give a FILE, or --text, or pipe the ciphertext in")
     names = files or ["-" if text is None else "--text"]
-    inputs = [names] if pages else [[name] for name in names]
+    if pages and lines:
+        raise InputError("give --pages or --lines, not both")
+    batch = lines or (len(names) > 1 and not pages)
     if key_out:
-        if len(inputs) > 1:
+        if batch:
             raise InputError("--key-out saves one key; give one file, or --pages if they share a key")
         check_output(key_out, *names, *[model] if model else [])
-    status = 0
-    for group in inputs:
-        if len(inputs) > 1 and not as_json:
-            console.result(f"==> {group[0]} <==")
-        try:
-            texts = [console.read_input(name, encoding) if text is None else text for name in group]
-            with console.showing_progress() as progress:
-                solution = uncipher.solve(
-                    texts,
-                    cipher=cipher,
-                    lang=lang,
-                    model=model,
-                    method=method,
-                    cribs=crib,
-                    time_limit=time_limit,
-                    threads=threads,
-                    seed=seed,
-                    top=top,
-                    format=format,
-                    word_breaks=word_breaks,
-                    alphabet=alphabet,
-                    beam=beam,
-                    threshold=threshold,
-                    homophones=homophones,
-                    order=order,
-                    extension=extension,
-                    scoring=scoring,
-                    progress=progress,
-                )
-        except InputError as error:
-            if len(inputs) == 1:
-                raise
-            console.complain(str(error) if group[0] in str(error) else f"{group[0]}: {error}")
-            if as_json:
-                console.result(json.dumps({"input": group[0], "error": str(error)}, ensure_ascii=False))
-            status = console.BAD_INPUT
-            continue
+    options: dict[str, Any] = {
+        "cipher": cipher,
+        "lang": lang,
+        "model": model,
+        "method": method,
+        "cribs": crib,
+        "time_limit": time_limit,
+        "threads": threads,
+        "cluster": cluster,
+        "seed": seed,
+        "top": top,
+        "format": format,
+        "word_breaks": word_breaks,
+        "alphabet": alphabet,
+        "beam": beam,
+        "threshold": threshold,
+        "homophones": homophones,
+        "order": order,
+        "extension": extension,
+        "scoring": scoring,
+    }
+
+    def read(name: str) -> str:
+        return console.read_input(name, encoding) if text is None else text
+
+    def show(name: str, solution: "Solution") -> None:
         if as_json:
-            console.result(json.dumps({"input": " ".join(group), **solution.to_dict()}, ensure_ascii=False))
+            console.result(json.dumps({"input": name, **solution.to_dict()}, ensure_ascii=False))
+        elif lines:
+            readings = [solution, *solution.alternatives * (top is not None)]
+            console.result("\t".join(one.segmented if segment else one.plaintext for one in readings))
         else:
             _show(solution, segment, top is not None)
-        if key_out:
-            solution.key.save(key_out)
-        status = max(status, console.UNSOLVED * (solution.verdict == "unsolved"))
-        if solution.stopped == "interrupt" and group is not inputs[-1]:
-            raise typer.Exit(console.INTERRUPTED)
-    raise typer.Exit(status)
+
+    if batch:
+        raise typer.Exit(run_batch(names, read, show, lines, as_json, options))
+    texts = list(map(read, names))
+    with console.showing_progress() as progress:
+        solution = uncipher.solve(texts, progress=progress, **options)
+    show(" ".join(names), solution)
+    if key_out:
+        solution.key.save(key_out)
+    raise typer.Exit(console.UNSOLVED * (solution.verdict == "unsolved"))
 
 
 def _show(solution: "Solution", segment: bool, all_readings: bool) -> None:
-    from uncipher.solver.solution import DOUBTFUL
+    from uncipher.study.aligned import DOUBTFUL
     from uncipher.text.languages import language_name
 
     if segment or not (solution.doubtful and sys.stdout.isatty()):

@@ -9,6 +9,7 @@ import uncipher
 from uncipher.cli.console import (
     UNSOLVED,
     Checkpoint,
+    Cluster,
     Json,
     KeyOut,
     TextsEncoding,
@@ -60,6 +61,7 @@ def words(
     checkpoint: Checkpoint = None,
     encoding: TextsEncoding = None,
     threads: Threads = None,
+    cluster: Cluster = None,
     seed: Annotated[int, _number("For bayes.")] = 0,
     as_json: Json = False,
 ) -> int:
@@ -87,6 +89,7 @@ def words(
             checkpoint=checkpoint,
             encoding=encoding,
             threads=threads,
+            cluster=cluster,
             seed=seed,
             progress=progress,
         )

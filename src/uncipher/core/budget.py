@@ -1,6 +1,5 @@
 """The time that a search may take, and the user's wish to stop it."""
 
-import copy
 import signal
 import threading
 import time
@@ -47,10 +46,15 @@ class Budget:
 
     def part(self, reserve: float = 0.0) -> "Budget":
         """The same time less a reserve, in seconds, for what must follow. Stopping it doesn't stop the whole."""
-        part = copy.copy(self)
+        part = Budget()
+        vars(part).update(vars(self))
         part._end -= min(reserve, (self._end - self._start) / 8)
         part._stops = (*self._stops, threading.Event())
         return part
+
+    def __reduce__(self) -> tuple[type["Budget"], tuple[float]]:
+        """Another process gets the time that is left."""
+        return Budget, (0.0 if self.stopped else self._end - _now(),)
 
     def stop(self) -> None:
         self._stops[-1].set()

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any, TypeAlias, TypeVar
 
 Item = TypeVar("Item")
@@ -15,6 +15,14 @@ MAX_THREADS = 1024
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Threads(ThreadPoolExecutor):
+    """Like a Cluster, it says how many tasks it can run at once."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        self.width = threads or usable_cores()
+        super().__init__(self.width)
 
 
 def ordered_map(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 
 @dataclass(frozen=True)
@@ -10,6 +10,7 @@ class Progress:
     stage: str
     fraction: float | None = None  # of the most that the work may take, where that is known
     preview: str = ""  # the start of the best reading so far
+    best: Callable[[], Any] | None = None  # from `solve`: makes a Solution of it. A new one means a new reading
 
 
 ProgressCallback: TypeAlias = Callable[[Progress], None]

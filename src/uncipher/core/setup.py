@@ -22,6 +22,11 @@ class _SetupClock:
         with self._lock:
             return self._total + (time.perf_counter() - self._since if self._depth else 0.0)
 
+    def add(self, seconds: float) -> None:
+        """Of set-up on another machine, for which this process has waited."""
+        with self._lock:
+            self._total += seconds
+
     @contextmanager
     def counting(self) -> Iterator[None]:
         self._nest(1)

@@ -4,13 +4,13 @@ Memory follows the number of distinct n-grams, not the length of the corpus.
 """
 
 from collections.abc import Iterable
-from concurrent.futures import Executor
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from uncipher.core.arrays import Array, Ints
+from uncipher.core.cluster import Workers
 from uncipher.core.errors import InputError
 from uncipher.core.jit import kernel
 from uncipher.core.parallel import ordered_map
@@ -28,9 +28,13 @@ class Counts(NamedTuple):
     times: Ints  # uint32; the root's is the number of tokens
 
 
-def count_all(shards: Iterable[Ints], order: int, vocabulary_size: int, executor: Executor) -> Counts:
-    counted = ordered_map(executor, partial(count_shard, order=order), shards, SHARDS_IN_HAND)
-    return merge(merge_all(counted), unseen(vocabulary_size))
+def count_all(shards: Iterable[Ints], order: int, vocabulary_size: int, executor: Workers) -> Counts:
+    return merge(count_shards(shards, order, executor), unseen(vocabulary_size))
+
+
+def count_shards(shards: Iterable[Ints], order: int, executor: Workers) -> Counts:
+    in_hand = min(executor.width + 1, SHARDS_IN_HAND)
+    return merge_all(ordered_map(executor, partial(count_shard, order=order), shards, in_hand))
 
 
 def count_shard(tokens: Ints, order: int) -> Counts:

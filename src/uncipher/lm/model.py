@@ -29,11 +29,12 @@ Value = TypeVar("Value")
 class Model:
     """Get one from `load_model`, `train_model` or `import_arpa`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, data: bytes | None = None) -> None:
+        """`data` is the file's content, if it has been read elsewhere."""
         self.path = path
         self.bundled = path.parent == BUNDLED
         self.name = path.stem if self.bundled else str(path)
-        with file_errors("read", path), path.open("rb") as file:
+        with file_errors("read", path), io.BytesIO(data) if data else path.open("rb") as file:
             header = store.read_header(file, path)
             file.seek(0)
             data = file.read()
@@ -73,15 +74,15 @@ class Model:
         check_choice(f"the unit of {self.name}", unit, self.units)
         return unit
 
-    def _file(self) -> io.BytesIO:
-        return io.BytesIO(self._held or self.path.read_bytes())
+    def content(self) -> bytes:
+        return self._held or self.path.read_bytes()
 
     def vocabulary(self, unit: str) -> list[str]:
-        return store.read_vocabulary(self._file(), self.path, unit, self.units[unit])
+        return store.read_vocabulary(io.BytesIO(self.content()), self.path, unit, self.units[unit])
 
     def ngrams(self, unit: str) -> Ngrams:
         def read() -> dict[str, Array]:
-            return store.read_ngrams(self._file(), self.path, unit, self.units[unit])._asdict()
+            return store.read_ngrams(io.BytesIO(self.content()), self.path, unit, self.units[unit])._asdict()
 
         return self.table(unit, read, Ngrams)
 

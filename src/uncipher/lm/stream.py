@@ -8,7 +8,6 @@ import unicodedata
 import weakref
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, TextIO, TypeAlias, cast
@@ -16,6 +15,7 @@ from typing import NamedTuple, TextIO, TypeAlias, cast
 import numpy as np
 
 from uncipher.core.arrays import Ints
+from uncipher.core.cluster import Workers
 from uncipher.core.errors import InputError
 from uncipher.core.files import PathLike, file_errors
 from uncipher.core.progress import Progress, ProgressCallback, quiet
@@ -79,7 +79,7 @@ class Stream:
                 line = np.cumsum(ends)[~ends] * by_line
                 yield framed(words, np.flatnonzero(np.diff(line, prepend=-1, append=-1)))
 
-    def count(self, order: int, executor: Executor, by_line: bool = True) -> Counts:
+    def count(self, order: int, executor: Workers, by_line: bool = True) -> Counts:
         return count_all(self.sentences(by_line), order, len(self.counts), executor)
 
 

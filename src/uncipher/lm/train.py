@@ -4,20 +4,19 @@ import os
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from uncipher.core.arrays import Ints
+from uncipher.core.cluster import Workers, workers
 from uncipher.core.errors import InputError, check_choice, check_whole
 from uncipher.core.files import PathLike, check_output
-from uncipher.core.parallel import MAX_THREADS, ordered_map, usable_cores
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.lm import prune
 from uncipher.lm.apostrophes import learn_apostrophes
-from uncipher.lm.count import SHARDS_IN_HAND, Counts, count_shard, merge, merge_all, unseen
+from uncipher.lm.count import Counts, count_shards, merge, unseen
 from uncipher.lm.model import Model, load_model
 from uncipher.lm.ngrams import END, FIRST_TOKEN, RESERVED, UNKNOWN
 from uncipher.lm.smooth import Discounts, estimate_discounts, smooth
@@ -53,6 +52,7 @@ def train_model(
     credit: str = "",
     encoding: str | None = None,
     threads: int | None = None,
+    cluster: str | None = None,
     progress: ProgressCallback = quiet,
 ) -> Model:
     """Train a model on text files or folders of them, write it to `output`, and return it.
@@ -64,33 +64,35 @@ def train_model(
     """
     files = corpus_files([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
     check_output(output, *files)
-    check_whole("threads", threads, 1, MAX_THREADS)
     orders = _orders(unit, order, word_order, size is not None)
     limit = _parse_size(size)
     if accents and lang not in languages():
         raise InputError(f"--accents needs a --lang among {', '.join(languages())}; otherwise give an --alphabet")
-    progress(Progress("looking at the corpus"))
-    if alphabet is not None:
-        letters = Alphabet(lowered(alphabet))
-    elif lang in languages():
-        letters = languages()[lang].alphabet(accents)
-    else:
-        letters = Alphabet.discover(read_chunks(files, encoding))
-    header = Header(
-        lang, letters.letters, credit, letters.spell, learn_apostrophes(read_chunks(files, encoding), letters)
-    )
-    room = None if limit is None else limit - _FILE_OVERHEAD - len(zlib.compress(header.encoded(), 1))
-    packed: dict[str, PackedUnit] = {}
-    for name, top in orders.items():
-        share = SHARE[name] / sum(SHARE[other] for other in orders if other not in packed)
-        count = partial(_count, files, encoding, letters, name, top, threads or usable_cores(), progress)
-        trained = _estimate(
-            count, letter_count(letters, name), None if room is None else int(room * share), name, progress
+    with workers(threads, cluster) as executor:
+        progress(Progress("looking at the corpus"))
+        if alphabet is not None:
+            letters = Alphabet(lowered(alphabet))
+        elif lang in languages():
+            letters = languages()[lang].alphabet(accents)
+        else:
+            letters = Alphabet.discover(read_chunks(files, encoding))
+        header = Header(
+            lang, letters.letters, credit, letters.spell, learn_apostrophes(read_chunks(files, encoding), letters)
         )
-        if trained:
-            packed[name], room = trained, None if room is None else room - len(trained.data)
-        elif name in LETTER_UNITS or unit:  # a corpus without spaces may lack words
-            raise InputError(f"the corpus holds no {'letters of the alphabet' if name in LETTER_UNITS else 'words'}")
+        room = None if limit is None else limit - _FILE_OVERHEAD - len(zlib.compress(header.encoded(), 1))
+        packed: dict[str, PackedUnit] = {}
+        for name, top in orders.items():
+            share = SHARE[name] / sum(SHARE[other] for other in orders if other not in packed)
+            count = partial(_count, files, encoding, letters, name, top, executor, progress)
+            trained = _estimate(
+                count, letter_count(letters, name), None if room is None else int(room * share), name, progress
+            )
+            if trained:
+                packed[name], room = trained, None if room is None else room - len(trained.data)
+            elif name in LETTER_UNITS or unit:  # a corpus without spaces may lack words
+                raise InputError(
+                    f"the corpus holds no {'letters of the alphabet' if name in LETTER_UNITS else 'words'}"
+                )
     write_model(output, header, packed)
     return load_model(Path(output))
 
@@ -134,18 +136,15 @@ def _count(
     alphabet: Alphabet,
     unit: str,
     order: int,
-    threads: int,
+    executor: Workers,
     progress: ProgressCallback,
 ) -> tuple[Counts, list[str]]:
-    with ThreadPoolExecutor(threads) as executor:
-        if unit == "tokens":
-            text = _storable(read_tokens(files, "the corpus", encoding=encoding, progress=progress))
-            return text.stream.count(order, executor), text.vocabulary
-        tokenizer = Tokenizer(alphabet, unit)
-        shards = filter(len, map(tokenizer, _reported(read_chunks(files, encoding), unit, progress)))
-        counts = merge_all(
-            ordered_map(executor, partial(count_shard, order=order), shards, min(threads + 1, SHARDS_IN_HAND))
-        )
+    if unit == "tokens":
+        text = _storable(read_tokens(files, "the corpus", encoding=encoding, progress=progress))
+        return text.stream.count(order, executor), text.vocabulary
+    tokenizer = Tokenizer(alphabet, unit)
+    shards = filter(len, map(tokenizer, _reported(read_chunks(files, encoding), unit, progress)))
+    counts = count_shards(shards, order, executor)
     return merge(counts, unseen(len(tokenizer.vocabulary))), tokenizer.vocabulary
 
 

@@ -1,7 +1,5 @@
 """A model of letters run together, for a model that has only letters with spaces, as many ARPA files do."""
 
-import copy
-
 import numpy as np
 
 from uncipher.core.arrays import Array
@@ -31,7 +29,8 @@ def with_letters(model: Model) -> Model:
 
     def extend() -> Model:
         letters = model.table("letters", train, Ngrams)  # where `ngrams` will look for it
-        extended = copy.copy(model)
+        extended = object.__new__(Model)
+        vars(extended).update(vars(model))
         extended.units = {
             **model.units,
             "letters": UnitInfo(level_sizes(letters.first_child), 0, 0, entropy(letters, size)),

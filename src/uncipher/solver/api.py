@@ -1,37 +1,33 @@
 """`solve`, the public function."""
 
-import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from uncipher.core.budget import Budget
-from uncipher.core.errors import InputError, check_choice
+from uncipher.core.cluster import Workers, workers
+from uncipher.core.errors import InputError
 from uncipher.core.files import PathLike
-from uncipher.core.parallel import usable_cores
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.core.version import VERSION
 from uncipher.lm.glance import plainness
 from uncipher.lm.model import Model, bundled_names, load_model
-from uncipher.lm.units import LETTER_UNITS
-from uncipher.lm.unspace import with_letters
+from uncipher.lm.share import sharing
 from uncipher.solver import plan, schedule
 from uncipher.solver.candidate import Candidate
-from uncipher.solver.cribs import CribError, Known, parse_cribs
-from uncipher.solver.hints import encoding_hint, statistics_hint
+from uncipher.solver.cribs import CribError, Known
 from uncipher.solver.job import Job
 from uncipher.solver.options import Options
-from uncipher.solver.rank import best_solution
+from uncipher.solver.rank import best_solution, draft
 from uncipher.solver.solution import Solution
-from uncipher.text.alphabet import Alphabet, lowered
+from uncipher.study.hints import encoding_hint, statistics_hint
+from uncipher.study.models import FIRST_LANGUAGE, own_model
 from uncipher.text.ciphertext import PAGE_BREAK, Ciphertext
 from uncipher.text.decode import check_text
 from uncipher.text.reading import Source
 
-FIRST_LANGUAGE = "en"
 _FINISHING = 0.03  # seconds kept back from the search for writing out the answer
 
 
@@ -56,6 +52,7 @@ def solve(
     order: int | None = None,
     extension: str | None = None,
     scoring: str | None = None,
+    cluster: str | None = None,
     progress: ProgressCallback = quiet,
     stop: threading.Event | None = None,
 ) -> Solution:
@@ -64,17 +61,17 @@ def solve(
     At the time limit, on Ctrl-C, or when `stop` is set, the best reading so far is returned, and its
     `stopped` says why. Bad input raises InputError.
     """
-    options = Options(
+    options = Options.given(
         cipher=cipher,
+        lang=lang,
         method=method,
-        cribs=parse_cribs(cribs or ()),
+        cribs=cribs,
         time_limit=time_limit,
-        threads=usable_cores() if threads is None else threads,
-        seed=0 if seed is None else seed,
+        seed=seed,
         top=top,
         format=format,
         word_breaks=word_breaks,
-        alphabet=None if alphabet is None else Alphabet(lowered(alphabet)).letters,
+        alphabet=alphabet,
         beam=beam,
         threshold=threshold,
         homophones=homophones,
@@ -82,15 +79,28 @@ def solve(
         extension=extension,
         scoring=scoring,
     )
+    own = own_model(model, lang)
+    with workers(threads, cluster, sharing(own)) as executor:
+        return solve_with(text, options, own, executor, progress, stop)
+
+
+def solve_with(
+    text: str | Sequence[str],
+    options: Options,
+    own: Model | None,
+    executor: Workers,
+    progress: ProgressCallback = quiet,
+    stop: threading.Event | None = None,
+) -> Solution:
     pages = text if isinstance(text, list | tuple) and text else [text]
     text = PAGE_BREAK.join(page if isinstance(page, str) else check_text(page) for page in pages)
-    budget = Budget(time_limit, stop)
-    with budget.stopped_by_ctrl_c(), ThreadPoolExecutor(options.threads) as executor:
-        home, others = _models(lang, model)
+    budget = Budget(options.time_limit, stop)
+    with budget.stopped_by_ctrl_c():
+        home, others = ([own], []) if own else _bundled(options.lang)
         first = home[0]
         searching = budget.part(_FINISHING)
         batches = Source(text, partial(plainness, first), options.alphabet or first.alphabet.letters).readings(
-            format, word_breaks
+            options.format, options.word_breaks
         )
         likely = next(batches)
         base = Job(likely[0], first, "", Known(), options, searching, executor, False, {})
@@ -101,41 +111,34 @@ def solve(
 
         def widen() -> list[plan.Attempt]:
             unlikely = next(batches, [])
-            wider = [attempt for own in home for attempt in planned(unlikely, own)]
+            wider = [attempt for model in home for attempt in planned(unlikely, model)]
             for other in map(load_model, others):
                 wider += planned(likely + unlikely, other)
             return wider
 
+        drafted = lru_cache(1)(lambda candidate: partial(draft, candidate, text))
+
         def report(leader: plan.Attempt) -> None:
             worth_showing = leader.family != "fixed" or leader.evidence > 0  # the first look is mostly a miss
             preview = leader.candidates[0].sample * worth_showing
-            progress(Progress("solving", min(budget.elapsed / time_limit, 1), preview))
+            best = drafted(leader.candidates[0]) if worth_showing else None
+            progress(Progress("solving", min(budget.elapsed / options.time_limit, 1), preview, best))
 
-        attempts = schedule.run([one for own in home for one in planned(likely, own)], widen, searching, report)
+        attempts = schedule.run([one for model in home for one in planned(likely, model)], widen, searching, report)
         stopped = "interrupt" if budget.stopped else "time limit" if searching.cut_short else None
         if not any(attempt.candidates for attempt in attempts):
             raise _refusal(attempts, options, first, "unsolved") or InputError("no key honours the cribs")
-        solution, best = best_solution(attempts, options)
+        solution, best = best_solution(attempts, options, text)
         if stopped != "interrupt" and (error := _refusal(attempts, options, first, solution.verdict)):
             raise error
         models = [first, *{attempt.model for attempt in attempts if attempt.rounds}]
         solution = _with_notes(solution, text, likely[0], models)
-        settings = _settings(options, best, lang)
+        settings = _settings(options, best)
         return replace(solution, settings=settings, seconds=round(budget.elapsed, 4), stopped=stopped)
 
 
-def _models(lang: str, model: PathLike | Model | None) -> tuple[list[Model], list[str]]:
+def _bundled(lang: str) -> tuple[list[Model], list[str]]:
     """The models to try first, and the names of the others."""
-    if model is not None:
-        if not isinstance(model, str | os.PathLike | Model):
-            raise InputError(f"the model must be a path or a Model, not {type(model).__name__}")
-        own = load_model(model)
-        if not own.units.keys() & LETTER_UNITS:
-            raise InputError(f"the model {own.name} has only words; to solve letters, train one without --unit")
-        if lang != "auto" and own.lang not in (lang, "und"):
-            raise InputError(f"the model {own.name} is for the language {own.lang}, not {lang}")
-        return [own if "letters" in own.units else with_letters(own)], []
-    check_choice("the language", lang, ["auto", *(name for name in bundled_names() if "-" not in name)])
     first = FIRST_LANGUAGE if lang == "auto" else lang
     home = [name for name in bundled_names() if name.split("-")[0] == first]
     return list(map(load_model, home)), [name for name in bundled_names() if name not in home and lang == "auto"]
@@ -167,10 +170,10 @@ def _with_notes(solution: Solution, text: str, reading: Ciphertext, models: list
     return solution
 
 
-def _settings(options: Options, best: Candidate, lang: str) -> dict[str, Any]:
+def _settings(options: Options, best: Candidate) -> dict[str, Any]:
     """Enough to repeat the run: `options` holds the arguments of `solve`."""
-    given = {name: value for name, value in vars(options).items() if value is not None and name != "threads"}
-    given |= {"lang": lang, "cribs": [crib.written for crib in options.cribs]}
+    given = {name: value for name, value in vars(options).items() if value is not None}
+    given |= {"cribs": [crib.written for crib in options.cribs]}
     if options.time_limit == float("inf"):
         given["time_limit"] = 1e9  # JSON has no infinity
     if given.get("threshold") == float("inf"):

@@ -16,7 +16,8 @@ from uncipher.core.arrays import Ints
 from uncipher.core.budget import Budget
 from uncipher.core.parallel import ordered_map
 from uncipher.lm.lexicon import common_words
-from uncipher.lm.tables import Conditionals, conditionals
+from uncipher.lm.model import Model
+from uncipher.lm.tables import conditionals
 from uncipher.search import quagmire
 from uncipher.solver.by_keyword import column_counts
 from uncipher.solver.candidate import Candidate, Round, Scheme, Search, permutation_cost
@@ -65,7 +66,6 @@ class _Run(NamedTuple):
 
 def by_quagmire(ring: Ring) -> Search:
     job = ring.job
-    table = quagmire.blurred(conditionals(job.model, "letters", quagmire.ORDER))
     texts = {scheme: _slides(ring, scheme) for scheme in likely_schemes(ring, "quagmire")[0]}
     found: list[Candidate] = []
     lowest: dict[tuple[Scheme, str], float] = {}
@@ -77,7 +77,9 @@ def by_quagmire(ring: Ring) -> Search:
                 words = _words(ring, turn - 2) if "listed" in recipe else np.zeros((0, 2), np.int64)
                 runs.append(_Run(scheme, recipe, text, words, job.random(number, len(runs))))
         searching, sure = job.budget.part(reserve=0.01), False
-        with closing(ordered_map(job.executor, partial(_run, table, searching), runs, job.options.threads + 1)) as ends:
+        with closing(
+            ordered_map(job.executor, partial(_run, job.model, searching), runs, job.executor.width + 1)
+        ) as ends:
             for run, (cost, orders) in zip(runs, ends, strict=True):
                 if cost < lowest.get((run.scheme, run.recipe), math.inf) or not found:
                     lowest[run.scheme, run.recipe] = cost
@@ -107,7 +109,8 @@ def _words(ring: Ring, part: int) -> Ints:
     return letter[common_words(model)[part * quagmire.WORDS_A_RUN :][: quagmire.WORDS_A_RUN]]
 
 
-def _run(table: Conditionals, budget: Budget, run: _Run) -> tuple[float, Ints]:
+def _run(model: Model, budget: Budget, run: _Run) -> tuple[float, Ints]:
+    table = model.once("blurred", lambda: quagmire.blurred(conditionals(model, "letters", quagmire.ORDER)))
     return quagmire.anneal_alphabets(run.text, run.recipe, table, run.words, run.random, budget)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from uncipher.core.arrays import Floats, Ints
 from uncipher.core.budget import Budget
 from uncipher.core.parallel import ordered_map
+from uncipher.lm.model import Model
 from uncipher.lm.tables import MOST_ORDER, Gaps, gaps
 from uncipher.search.anneal import Windows, anneal, index_windows, letter_energies
 from uncipher.search.groups import find_groups
@@ -55,8 +56,8 @@ def _rounds(task: Substitution) -> Search:
         first = len(runs)
         searching = job.budget.part(reserve=0.005 + _POLISH_SECONDS * len(problem.text))
         numbers = range(first, first + round(_FIRST_RUNS * 1.5**number))
-        run = partial(_run, problem, table, windows, job.options.seed, searching)
-        with closing(ordered_map(job.executor, run, numbers, job.options.threads + 1)) as keys:
+        run = partial(_run, problem, job.model, job.unit, order, windows, job.options.seed, searching)
+        with closing(ordered_map(job.executor, run, numbers, job.executor.width + 1)) as keys:
             for key in keys:
                 runs.append(_Run(task.costs(key[None])[0], key))
                 best = min(runs, key=lambda run: run.cost)
@@ -81,7 +82,10 @@ def _sweeps(number: int) -> int:
     return int(FIRST_SWEEPS * math.sqrt(number + 1))
 
 
-def _run(problem: Problem, table: Gaps, windows: Windows, seed: int, budget: Budget, number: int) -> Ints:
+def _run(
+    problem: Problem, model: Model, unit: str, order: int, windows: Windows, seed: int, budget: Budget, number: int
+) -> Ints:
+    table = gaps(model, unit, order)  # here, so that only the model's name travels to a cluster
     return anneal(problem, table, windows, _sweeps(number), np.random.default_rng([seed, number]), budget)
 
 

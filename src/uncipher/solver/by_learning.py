@@ -3,7 +3,6 @@
 Each run ends with counts of how often each symbol was read as each letter. The key is the one that fits them best.
 """
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -13,6 +12,7 @@ from scipy.optimize import linear_sum_assignment
 from uncipher.core.arrays import Floats, Ints
 from uncipher.core.budget import Budget
 from uncipher.lm.chain import bigram_chain, letter_chain
+from uncipher.lm.model import Model
 from uncipher.lm.ngrams import FIRST_TOKEN, UNKNOWN
 from uncipher.lm.tables import conditionals
 from uncipher.search import em, gibbs
@@ -30,8 +30,6 @@ _CONVERGED = 1e-4  # nats a letter, gained in an iteration
 _RUNS_A_ROUND = 4
 _MOST_ROUNDS = 50
 
-Learner = Callable[[Budget, np.random.Generator], Floats]
-
 
 def by_learning(job: Job, cipher: str) -> Search:
     task = Substitution(job, cipher)
@@ -42,7 +40,7 @@ def by_learning(job: Job, cipher: str) -> Search:
 
 def _rounds(task: Substitution) -> Search:
     job, method = task.job, task.job.options.method
-    learn = {"em": _em, "bayes": _bayes}[method](task, job.options.order or ORDER)
+    learn = partial({"em": _em, "bayes": _bayes}[method], task.problem, job.model, job.unit, job.options.order or ORDER)
     keys, shares = [], []
     for number in range(_MOST_ROUNDS):
         randoms = [job.random(number, run) for run in range(_RUNS_A_ROUND)]
@@ -68,52 +66,46 @@ def _groups(problem: Problem) -> Ints:
     return np.where(problem.loose, np.cumsum(problem.loose), 0)
 
 
-def _em(task: Substitution, order: int) -> Learner:
-    problem, table = task.problem, conditionals(task.job.model, task.job.unit, order)
+def _em(problem: Problem, model: Model, unit: str, order: int, budget: Budget, random: np.random.Generator) -> Floats:
+    table = conditionals(model, unit, order)
     chain = letter_chain(table, max(len(table.start) - 1, 1))
     allowed, pieces = 1.0 * (np.arange(table.size) < problem.letters), em.cut_up(problem.text, FREE)
     hidden = em.Task(chain, pieces, problem.locks, _groups(problem), allowed, PRUNING)
-
-    def learn(budget: Budget, random: np.random.Generator) -> Floats:
-        chances = random.random((len(problem.locks), table.size)) * allowed
-        counts, last = sparse.csr_array(chances * (problem.counts * (problem.locks == FREE))[:, None]), -np.inf
-        for _ in range(ITERATIONS):
-            counts, likelihood = em.expect(hidden, em.maximise(hidden, counts))
-            if budget.spent or likelihood - last < _CONVERGED * len(problem.text):
-                break
-            last = likelihood
-        return em.expect(hidden, em.maximise(hidden, counts).to_the(em.DECODING_POWER))[0].toarray()
-
-    return learn
+    chances = random.random((len(problem.locks), table.size)) * allowed
+    counts, last = sparse.csr_array(chances * (problem.counts * (problem.locks == FREE))[:, None]), -np.inf
+    for _ in range(ITERATIONS):
+        counts, likelihood = em.expect(hidden, em.maximise(hidden, counts))
+        if budget.spent or likelihood - last < _CONVERGED * len(problem.text):
+            break
+        last = likelihood
+    return em.expect(hidden, em.maximise(hidden, counts).to_the(em.DECODING_POWER))[0].toarray()
 
 
-def _bayes(task: Substitution, order: int) -> Learner:
-    problem, model = task.problem, task.job.model.ngrams(task.job.unit)
+def _bayes(
+    problem: Problem, model: Model, unit: str, order: int, budget: Budget, random: np.random.Generator
+) -> Floats:
+    ngrams = model.ngrams(unit)
     symbols, group = len(problem.locks), _groups(problem)
     story = gibbs.Story(
         text=np.append(symbols, problem.text).astype(np.int32),  # after a symbol that stands for no history
         locks=np.append(np.where(problem.locks == FREE, FREE, problem.locks + FIRST_TOKEN), UNKNOWN).astype(np.int32),
         group=np.append(group, 0),
         base=np.append(1 / np.bincount(group)[group], 1),
-        model=model,
-        bigrams=Bigrams.of(bigram_chain(model)),
+        model=ngrams,
+        bigrams=Bigrams.of(bigram_chain(ngrams)),
         order=order,
         words=FIRST_TOKEN + problem.letters,
     )
-
-    def learn(budget: Budget, random: np.random.Generator) -> Floats:
-        key = np.where(story.locks == FREE, random.integers(FIRST_TOKEN, story.words, symbols + 1), story.locks)
-        drawn: Ints
-        drawn, counts = key.astype(np.int32)[story.text], np.zeros((symbols, problem.letters + 1))
-        for number in range(PASSES):
-            drawn = gibbs.sample(story, drawn, gibbs.scheduled_moves(story, number, PASSES, random))
-            counts *= gibbs.is_kept(number, PASSES)
-            np.add.at(counts, (problem.text, drawn[1:] - FIRST_TOKEN), 1)
-            if budget.spent:
-                break
-        return counts
-
-    return learn
+    key = np.where(story.locks == FREE, random.integers(FIRST_TOKEN, story.words, symbols + 1), story.locks)
+    drawn: Ints
+    drawn, counts = key.astype(np.int32)[story.text], np.zeros((symbols, problem.letters + 1))
+    for number in range(PASSES):
+        drawn = gibbs.sample(story, drawn, gibbs.scheduled_moves(story, number, PASSES, random))
+        counts *= gibbs.is_kept(number, PASSES)
+        np.add.at(counts, (problem.text, drawn[1:] - FIRST_TOKEN), 1)
+        if budget.spent:
+            break
+    return counts
 
 
 def _key(task: Substitution, counts: Floats) -> Ints:

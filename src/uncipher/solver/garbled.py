@@ -8,6 +8,7 @@ from uncipher.ciphers.apply import decipher
 from uncipher.core.arrays import Bools
 from uncipher.lm.glance import letter_costs
 from uncipher.solver.candidate import Candidate
+from uncipher.study.spelling import spelled
 
 _STRETCH = 14  # letters
 _NOISE = 3.8  # nats a letter: 1 in 2,000 stretches of the development text costs more, and most of a wrong shift
@@ -20,20 +21,10 @@ class Garbled(NamedTuple):
 
 
 def find_garbled(candidate: Candidate) -> Garbled:
-    ciphertext, alphabet = candidate.ciphertext, candidate.model.alphabet
-    meanings, chosen = decipher(candidate.key(), ciphertext)
-    spaced = candidate.unit == "spaced"
-    folded = ["".join(map(alphabet.fold, meaning)) for meaning in meanings] + ["", ""]  # for the negative choices
-    spellings = [[alphabet.codes[letter] for letter in text if spaced or letter != " "] for text in folded]
-    sizes = np.array(list(map(len, spellings)))
-    owner = np.repeat(np.arange(len(chosen)), sizes[chosen])
-    first = np.cumsum(sizes[chosen]) - sizes[chosen]
-    flat = np.array([code for spelling in spellings for code in spelling], np.int32)
-    codes = flat[((np.cumsum(sizes) - sizes)[chosen] - first)[owner] + np.arange(len(owner))]
-    if spaced:
-        breaks = first[ciphertext.word_starts]
-        codes, owner = np.insert(codes, breaks, alphabet.space), np.insert(owner, breaks, -1)
-    marked = np.zeros(len(chosen) + 1, bool)
+    ciphertext, alphabet, spaced = candidate.ciphertext, candidate.model.alphabet, candidate.unit == "spaced"
+    plain = decipher(candidate.key(), ciphertext)
+    codes, owner = spelled(plain, alphabet, ciphertext.word_starts if spaced else None)
+    marked = np.zeros(len(ciphertext) + 1, bool)
     if len(codes) < _STRETCH:
         return Garbled(marked[:-1], 0.0)
     costs, window = letter_costs(candidate.model, candidate.unit, codes), np.ones(_STRETCH, np.float32)

@@ -1,12 +1,12 @@
 """What each search is handed."""
 
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from uncipher.core.budget import Budget
+from uncipher.core.cluster import Workers
 from uncipher.lm.model import Model
 from uncipher.solver.cribs import Known
 from uncipher.solver.options import Options
@@ -23,7 +23,7 @@ class Job:
     known: Known
     options: Options
     budget: Budget
-    executor: Executor
+    executor: Workers
     rough: bool  # one of many long shots, so the first round must be cheap
     shared: dict[Any, Any]  # work that doesn't depend on the model, kept for the jobs of one solve
 

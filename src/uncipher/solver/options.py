@@ -1,14 +1,15 @@
 """The options of `solve`, checked once."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
+from typing import Any
 
 from uncipher.ciphers.names import CIPHERS, FIXED_CIPHERS, KEYWORD_CIPHERS, TABLE_CIPHERS
 from uncipher.core.errors import InputError, check_choice, check_whole
-from uncipher.core.parallel import MAX_THREADS
 from uncipher.search.extension import EXTENSION_ORDERS
-from uncipher.solver.cribs import Crib
+from uncipher.solver.cribs import Crib, parse_cribs
+from uncipher.text.alphabet import Alphabet, lowered
 from uncipher.text.reading import FORMATS, MAX_SYMBOLS
 
 METHODS = {
@@ -26,22 +27,30 @@ _BEAM_OPTIONS = ("beam", "threshold", "homophones", "order", "extension", "scori
 
 @dataclass(frozen=True)
 class Options:
-    cipher: str
-    method: str
-    cribs: list[Crib]
-    time_limit: float
-    threads: int
-    seed: int
-    top: int | None
-    format: str | None
-    word_breaks: bool | None
-    alphabet: str | None
-    beam: int | None
-    threshold: float | None
-    homophones: int | None
-    order: int | None
-    extension: str | None
-    scoring: str | None
+    """All that decides the result, but for the model."""
+
+    cipher: str = "auto"
+    lang: str = "auto"
+    method: str = "auto"
+    cribs: list[Crib] = field(default_factory=list)
+    time_limit: float = 10.0
+    seed: int = 0
+    top: int | None = None
+    format: str | None = None
+    word_breaks: bool | None = None
+    alphabet: str | None = None
+    beam: int | None = None
+    threshold: float | None = None
+    homophones: int | None = None
+    order: int | None = None
+    extension: str | None = None
+    scoring: str | None = None
+
+    @classmethod
+    def given(cls, cribs: Any = None, seed: int | None = 0, alphabet: str | None = None, **others: Any) -> "Options":
+        """From the arguments of `solve`."""
+        letters = None if alphabet is None else Alphabet(lowered(alphabet)).letters
+        return cls(cribs=parse_cribs(cribs or ()), seed=seed or 0, alphabet=letters, **others)
 
     def __post_init__(self) -> None:
         check_choice("the cipher", self.cipher, ("auto", *CIPHERS))
@@ -53,7 +62,6 @@ class Options:
         ):
             if value is not None:
                 check_choice(name, value, choices)
-        check_whole("threads", self.threads, 1, MAX_THREADS)
         check_whole("the seed", self.seed, 0, 2**63 - 1)
         check_whole("top", self.top, 1, 10_000)
         check_whole("the beam", self.beam, 1, MAX_BEAM)

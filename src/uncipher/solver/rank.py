@@ -11,13 +11,13 @@ from uncipher.solver.garbled import find_garbled
 from uncipher.solver.options import Options
 from uncipher.solver.plan import Attempt
 from uncipher.solver.solution import Solution, plaintext_pieces, to_solution
-from uncipher.solver.verdict import chance_right, verdict
+from uncipher.solver.verdict import chance_right, is_promising, verdict
 
 _GARBLED = 0.08  # of the text
 _WORTH_SHOWING = 15.0  # nats behind the best
 
 
-def best_solution(attempts: list[Attempt], options: Options) -> tuple[Solution, Candidate]:
+def best_solution(attempts: list[Attempt], options: Options, text: str) -> tuple[Solution, Candidate]:
     found = [attempt for attempt in attempts if attempt.candidates]
     heads = sorted((attempt.candidates[0] for attempt in found), key=lambda one: -one.evidence)
     best, pieces = heads[0], plaintext_pieces(heads[0])
@@ -49,7 +49,15 @@ def best_solution(attempts: list[Attempt], options: Options) -> tuple[Solution, 
             chance = probability if close else min(1 - probability, probability * math.exp(-behind / TEMPERATURE))
             word = "unsolved" if solution.verdict == "unsolved" else "uncertain"
             alternatives.append(to_solution(other, pieces, word, chance, other.confidence, False))
-    return replace(solution, alternatives=alternatives), best
+    return replace(solution, alternatives=[replace(one, _text=text) for one in alternatives], _text=text), best
+
+
+def draft(candidate: Candidate, text: str) -> Solution:
+    """A leader's reading while the search goes on."""
+    probability = chance_right(candidate, settled=False)
+    confidence = candidate.confidence * min(1.0, probability + 0.5 * is_promising(candidate))
+    solution = to_solution(candidate, plaintext_pieces(candidate), "uncertain", probability, confidence, False)
+    return replace(solution, _text=text)
 
 
 def _says_it_better(other: Candidate, best: Candidate, pieces: Array) -> bool:

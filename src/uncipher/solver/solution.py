@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,12 @@ import numpy as np
 from uncipher.ciphers.apply import decipher
 from uncipher.ciphers.key import Key
 from uncipher.core.arrays import Array, Bools, Floats
-from uncipher.lm.fluency import fluency, word_starts
 from uncipher.solver.candidate import Candidate
+from uncipher.study.aligned import DOUBTFUL, Aligned, align
+from uncipher.study.spelling import segmented
 from uncipher.text.alphabet import capital
-from uncipher.text.ciphertext import LINE_END, PAGE_BREAK, SMUDGED
-
-DOUBTFUL = 0.9  # a letter with less confidence than this is marked
+from uncipher.text.ciphertext import SMUDGED
+from uncipher.text.languages import language_name
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Solution:
     doubtful: list[int] = field(repr=False)  # offsets in `plaintext`
     _segmented: "str | Callable[[], str]" = field(repr=False, compare=False)
     reading: str = field(repr=False)  # how the input was read
+    word_breaks: bool = field(repr=False)  # whether its gaps were taken for word breaks
+    _text: str = field(repr=False, compare=False, default="")
     settings: dict[str, Any] = field(repr=False, default_factory=dict)
     alternatives: list["Solution"] = field(repr=False, default_factory=list)
     notes: list[str] = field(repr=False, default_factory=list)
@@ -44,6 +47,14 @@ class Solution:
         text = self._segmented if isinstance(self._segmented, str) else self._segmented()
         vars(self)["_segmented"] = text
         return text
+
+    def aligned(self) -> Aligned:
+        """Each symbol of the ciphertext with its letter, and the confidence in that."""
+        return align(self._text, self.key, None, self.word_breaks, self.confidence, self.doubtful)
+
+    def _repr_html_(self) -> str:
+        head = f"<b>{self.verdict}</b>: {self.cipher}, {escape(language_name(self.lang))}"
+        return f"<div><p>{head}</p>{self.aligned()._repr_html_()}</div>"
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_segmented": self.segmented}
@@ -61,10 +72,8 @@ class Solution:
         return {**public, "segmented": self.segmented, "key_text": str(self.key), **nested}
 
     def _summary(self) -> dict[str, Any]:
-        whole = self.to_dict()
-        return {
-            name: whole[name] for name in ("plaintext", "segmented", "key", "cipher", "lang", "score", "probability")
-        }
+        names = ("plaintext", "segmented", "cipher", "lang", "score", "probability")
+        return {"key": self.key.to_dict(), **{name: getattr(self, name) for name in names}}
 
 
 def plaintext_pieces(candidate: Candidate) -> Array:
@@ -100,30 +109,7 @@ def to_solution(
             name: round(float(value), 3) for name, value in zip(candidate.names, confidence, strict=False) if name
         },
         doubtful=doubtful,
-        _segmented=plaintext if spaced else partial(_segment, candidate, pieces),
+        _segmented=plaintext if spaced else partial(segmented, ciphertext, pieces, candidate.model, candidate.unit),
         reading=ciphertext.describe(),
+        word_breaks=ciphertext.word_breaks,
     )
-
-
-def _segment(candidate: Candidate, pieces: Array) -> str:
-    """The letters with spaces between words and nowhere else. Punctuation and cleartext keep their places."""
-    ciphertext, alphabet = candidate.ciphertext, candidate.model.alphabet
-    slots = ciphertext.slots
-    pieces = (
-        np.array([piece if piece == PAGE_BREAK else piece.strip("\r\n") for piece in pieces], object)
-        if (ciphertext.gaps >= LINE_END).any()
-        else pieces.copy()
-    )
-    blank = pieces == " "
-    blank[slots] = False
-    pieces[blank] = ""
-    if candidate.unit == "letters":
-        code = {
-            piece: alphabet.codes.get(alphabet.fold(piece[:1] or " ")[:1], 0) % len(alphabet)
-            for piece in set(pieces[slots])
-        }
-        spoken = slots[pieces[slots] != ""]
-        letters = np.fromiter(map(code.__getitem__, pieces[spoken]), np.int32, len(spoken))
-        starts = spoken[word_starts(fluency(candidate.model, "letters"), letters)] if len(spoken) else spoken
-        pieces[starts] = " " + pieces[starts]
-    return PAGE_BREAK.join(" ".join(page.split()) for page in "".join(pieces).split(PAGE_BREAK))

@@ -1,7 +1,8 @@
 """Bytes to text, for ciphertexts, plaintexts and keys."""
 
+import io
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from uncipher.core.errors import InputError
 from uncipher.core.files import PathLike, file_errors
@@ -10,8 +11,11 @@ MAX_CHARACTERS = 20_000_000
 _MAX_BYTES = 4 * MAX_CHARACTERS
 
 
-def read_text(path: PathLike, encoding: str | None = None) -> str:
+def read_text(path: PathLike | BinaryIO, encoding: str | None = None) -> str:
     """The text of a file saved as UTF-8, UTF-16 or Windows-1252, or in the encoding named. Lines end in \\n."""
+    if isinstance(path, io.IOBase):
+        return read_stream(cast(BinaryIO, path), "the file", encoding)
+    path = cast(PathLike, path)
     with file_errors("read", path), Path(path).open("rb") as file:
         return read_stream(file, path, encoding)
 

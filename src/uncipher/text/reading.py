@@ -77,7 +77,7 @@ class Source:
             batch, earlier = [], later.copy()
             for name in names:
                 ciphertext = self.read(name)
-                likely, unlikely = _break_guesses(ciphertext) if word_breaks is None else ([word_breaks], [])
+                likely, unlikely = break_guesses(ciphertext) if word_breaks is None else ([word_breaks], [])
                 batch += [replace(ciphertext, word_breaks=guess) for guess in likely]
                 later += [replace(ciphertext, word_breaks=guess) for guess in unlikely]
             if batch := list(filter(usable, earlier + batch)):
@@ -113,7 +113,7 @@ def _close_up(ciphertext: Ciphertext) -> None:
         ciphertext.gaps[1:][single] = JOINED
 
 
-def _break_guesses(ciphertext: Ciphertext) -> tuple[list[bool], list[bool]]:
+def break_guesses(ciphertext: Ciphertext) -> tuple[list[bool], list[bool]]:
     """Whether the gaps are word breaks: the likely answers, and the unlikely."""
     starts = np.flatnonzero(ciphertext.gaps[1:] >= LINE_END) + 1
     runs = np.diff(starts, prepend=0)

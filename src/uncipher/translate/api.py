@@ -3,7 +3,6 @@
 import io
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import asdict
 
 import numpy as np
@@ -12,7 +11,7 @@ from uncipher.core.arrays import Bools, Floats, Ints
 from uncipher.core.checkpoint import Checkpoint, State
 from uncipher.core.errors import InputError, check_whole
 from uncipher.core.files import PathLike, check_outputs
-from uncipher.core.parallel import MAX_THREADS, usable_cores
+from uncipher.core.parallel import MAX_THREADS, Threads
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.core.setup import log
 from uncipher.core.stages import Figures, run_stages
@@ -83,7 +82,7 @@ def learn_translator(
     if test:
         check_references(lines, references)
     aligned = _read_parallel(parallel, encoding) if parallel else []
-    with ThreadPoolExecutor(threads or usable_cores()) as executor:
+    with Threads(threads) as executor:
         source, into = (
             _language(
                 [io.StringIO("".join(pair[k] + "\n" for pair in aligned)), *texts[k]],
@@ -137,7 +136,7 @@ def _read_parallel(path: PathLike, encoding: str | None) -> list[list[str]]:
 
 
 def _language(
-    sources: list[Readable], name: str, encoding: str | None, executor: Executor, progress: ProgressCallback
+    sources: list[Readable], name: str, encoding: str | None, executor: Threads, progress: ProgressCallback
 ) -> Language:
     pieces = read_tokens(sources, name, "spaces", encoding=encoding, progress=progress, most=MAX_WORDS)
     language = Language(pieces, executor)

@@ -1,7 +1,6 @@
 """What each method of learning is handed, and what it hands back."""
 
 from collections.abc import Callable
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from scipy import sparse
 
 from uncipher.core.arrays import Floats
 from uncipher.core.checkpoint import State
+from uncipher.core.parallel import Threads
 from uncipher.core.stages import Report, Step, unpacked
 from uncipher.lm.ngrams import FIRST_TOKEN, Ngrams
 from uncipher.lm.stream import framed
@@ -38,7 +38,7 @@ class Job:
     pairs: dict[str, str]  # that the user knows
     aligned: int  # how many of the first lines of the two are translations of each other
     options: Options
-    executor: Executor
+    executor: Threads
 
     @property
     def by_word(self) -> tuple[int, int]:

@@ -1,13 +1,13 @@
 """One language's corpus, as learning needs it: sentences of lower-case tokens, their phrases, and models of them."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from uncipher.core.arrays import Ints
+from uncipher.core.parallel import Threads
 from uncipher.lm import trie
 from uncipher.lm.count import Counts, count_all
 from uncipher.lm.ngrams import END, FIRST_TOKEN, Ngrams
@@ -22,7 +22,7 @@ _SHARD = 100_000  # sentences
 
 
 class Language:
-    def __init__(self, pieces: Text, executor: Executor) -> None:
+    def __init__(self, pieces: Text, executor: Threads) -> None:
         """From a text that is split at its spaces."""
         counted = dict(zip(pieces.vocabulary[FIRST_TOKEN:], pieces.stream.counts[FIRST_TOKEN:].tolist(), strict=True))
         self.tokenised = is_tokenised(counted)
@@ -37,7 +37,7 @@ class Language:
         self.sentences = segments(self.lines, np.array(list(map(ends_sentence, self.vocabulary)))[self.lines.tokens])
         self._executor, self.phrases = executor, self._count(LONGEST_PHRASE, executor)
 
-    def _count(self, order: int, executor: Executor) -> Counts:
+    def _count(self, order: int, executor: Threads) -> Counts:
         every = np.arange(self.sentences.size)
         shards = (framed(*self.sentences.take(every[start : start + _SHARD])) for start in every[::_SHARD])
         return count_all(shards, order, self.size, executor)

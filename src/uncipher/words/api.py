@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable
-from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import asdict
 
 import numpy as np
@@ -10,9 +9,9 @@ import numpy as np
 from uncipher.ciphers.key import Key
 from uncipher.ciphers.names import TABLE_CIPHERS
 from uncipher.core.checkpoint import Checkpoint
-from uncipher.core.errors import InputError, check_whole
+from uncipher.core.cluster import Workers, workers
+from uncipher.core.errors import InputError
 from uncipher.core.files import PathLike
-from uncipher.core.parallel import MAX_THREADS, usable_cores
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.core.setup import log
 from uncipher.core.version import VERSION
@@ -58,6 +57,7 @@ def solve_words(
     encoding: str | None = None,
     threads: int | None = None,
     seed: int = 0,
+    cluster: str | None = None,
     progress: ProgressCallback = quiet,
 ) -> WordSolution:
     """Recover a word-for-word code, from plain text in its language or from a word model.
@@ -66,20 +66,20 @@ def solve_words(
     """
     started = time.perf_counter()
     options = Options(cipher, period, method, vocabulary, min_confidence, tokens, groups, beam, order, iterations, seed)
-    check_whole("threads", threads, 1, MAX_THREADS)
     if (corpus is None) == (model is None):
         raise InputError("give either --corpus, with plain text in the code's language, or --model")
     entries = read_entries(cribs, known)
-    text = read_tokens(ciphertext, "the cipher", groups, True, encoding, progress)
-    if np.median([len(group) for group in text.vocabulary[FIRST_TOKEN:100]]) > MAX_GROUP:
-        raise InputError(f"the cipher has groups of over {MAX_GROUP} characters; part the groups with spaces")
-    truth = None if reference is None else read_reference(reference, text, encoding, progress)
-    if corpus is not None:
-        source: Text | Model = read_tokens(corpus, "the corpus", tokens, False, encoding, progress)
-    elif model is not None:
-        source = load_model_or_arpa(model, "words", encoding, progress)
-    with ThreadPoolExecutor(threads or usable_cores()) as executor:
-        job, given = _prepare(text, source, entries, options, executor, progress)
+    with workers(threads) as executor:
+        with workers(threads, cluster) as counting:
+            text = read_tokens(ciphertext, "the cipher", groups, True, encoding, progress)
+            if np.median([len(group) for group in text.vocabulary[FIRST_TOKEN:100]]) > MAX_GROUP:
+                raise InputError(f"the cipher has groups of over {MAX_GROUP} characters; part the groups with spaces")
+            truth = None if reference is None else read_reference(reference, text, encoding, progress)
+            if corpus is not None:
+                source: Text | Model = read_tokens(corpus, "the corpus", tokens, False, encoding, progress)
+            elif model is not None:
+                source = load_model_or_arpa(model, "words", encoding, progress)
+            job, given = _prepare(text, source, entries, options, executor, counting, progress)
         search = asdict(options) | {"min_confidence": 0}  # that is applied afterwards
         saved = Checkpoint(checkpoint, [text.digest, job.plain.digest, sorted(given.items()), search])
         run = Run(job, given, truth and Reference(truth, job.cipher.stream), started, progress)
@@ -109,7 +109,8 @@ def _prepare(
     source: Text | Model,
     entries: list[Entry],
     options: Options,
-    executor: Executor,
+    executor: Workers,
+    counting: Workers,
     progress: ProgressCallback,
 ) -> tuple[Job, dict[int, str]]:
     period, restart = (1, False) if options.cipher in TABLE_CIPHERS else find_period(text.stream, options.period)[:2]
@@ -117,13 +118,13 @@ def _prepare(
         raise InputError("the cipher shows no period; give it with --period")
     by_line = lines_are_sentences([side.stream for side in (text, source) if isinstance(side, Text)])
     progress(Progress("counting the cipher"))
-    cipher = CipherSide(text, period, restart, by_line, executor)
+    cipher = CipherSide(text, period, restart, by_line, counting)
     known = known_words(entries, cipher)
     shared = shared_word(known, cipher)
     if shared and options.cipher == "simple":
         raise InputError(f"several known groups stand for {shared!r}, so the code is homophonic, not simple")
     progress(Progress("counting the plain text"))
-    plain = PlainSide.of_model(source) if isinstance(source, Model) else PlainSide.of_corpus(source, by_line, executor)
+    plain = PlainSide.of_model(source) if isinstance(source, Model) else PlainSide.of_corpus(source, by_line, counting)
     log.info(f"cipher: {_described(text, 'groups')}")
     if isinstance(source, Text):
         log.info(f"corpus: {_described(source, 'words')}")

@@ -1,7 +1,6 @@
 """The two texts of a word code, and what the methods need counted from each."""
 
 from collections.abc import Mapping
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from uncipher.ciphers.token_key import with_places
 from uncipher.ciphers.word_rows import entry_name
+from uncipher.core.cluster import Workers
 from uncipher.core.errors import InputError
 from uncipher.core.setup import log
 from uncipher.lm.count import Counts
@@ -51,7 +51,7 @@ class PlainSide:
     stored: Ngrams | None = None  # of a model
 
     @classmethod
-    def of_corpus(cls, text: Text, by_line: bool, executor: Executor) -> "PlainSide":
+    def of_corpus(cls, text: Text, by_line: bool, executor: Workers) -> "PlainSide":
         return cls(text.vocabulary, text.stream.count(ORDER, executor, by_line), text.digest, text.stream, by_line)
 
     @classmethod
@@ -80,7 +80,7 @@ class PlainSide:
 class CipherSide:
     """Its stream is of symbols: symbol `s` is the group `group[s]` of the text at `place[s]` of the period."""
 
-    def __init__(self, text: Text, period: int, restart: bool, by_line: bool, executor: Executor) -> None:
+    def __init__(self, text: Text, period: int, restart: bool, by_line: bool, executor: Workers) -> None:
         self.text, self.period, self.restart, self.by_line = text, period, restart, by_line
         self.stream, self.group = text.stream, np.arange(len(text.vocabulary))
         self.place = np.zeros_like(self.group)

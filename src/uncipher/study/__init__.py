@@ -1,0 +1,1 @@
+"""Looking at a cipher without searching: its statistics, and its text set against a key."""

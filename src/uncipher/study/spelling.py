@@ -1,0 +1,48 @@
+"""A plaintext as a model's letters, and with its word breaks restored."""
+
+import numpy as np
+
+from uncipher.ciphers.apply import Plain
+from uncipher.core.arrays import Array, Bools, Ints
+from uncipher.lm.fluency import fluency, word_starts
+from uncipher.lm.model import Model
+from uncipher.text.alphabet import Alphabet
+from uncipher.text.ciphertext import LINE_END, PAGE_BREAK, Ciphertext
+
+
+def spelled(plain: Plain, alphabet: Alphabet, starts: Bools | None) -> tuple[Ints, Ints]:
+    """The codes, and the occurrence that each is from. Given where words start, there are spaces too, from -1."""
+    meanings, chosen = plain
+    folded = ["".join(map(alphabet.fold, meaning)) for meaning in meanings] + ["", ""]  # for the negative choices
+    spellings = [[alphabet.codes[c] for c in text if starts is not None or c != " "] for text in folded]
+    sizes = np.array(list(map(len, spellings)))
+    owner = np.repeat(np.arange(len(chosen)), sizes[chosen])
+    first = np.cumsum(sizes[chosen]) - sizes[chosen]
+    flat = np.array([code for spelling in spellings for code in spelling], np.int32)
+    codes = flat[((np.cumsum(sizes) - sizes)[chosen] - first)[owner] + np.arange(len(owner))]
+    if starts is None:
+        return codes, owner
+    return np.insert(codes, first[starts], alphabet.space), np.insert(owner, first[starts], -1)
+
+
+def segmented(ciphertext: Ciphertext, pieces: Array, model: Model, unit: str) -> str:
+    """The letters with spaces between words and nowhere else. Punctuation and cleartext keep their places."""
+    slots, alphabet = ciphertext.slots, model.alphabet
+    pieces = (
+        np.array([piece if piece == PAGE_BREAK else piece.strip("\r\n") for piece in pieces], object)
+        if (ciphertext.gaps >= LINE_END).any()
+        else pieces.copy()
+    )
+    blank = pieces == " "
+    blank[slots] = False
+    pieces[blank] = ""
+    if unit == "letters":
+        code = {
+            piece: alphabet.codes.get(alphabet.fold(piece[:1] or " ")[:1], 0) % len(alphabet)
+            for piece in set(pieces[slots])
+        }
+        spoken = slots[pieces[slots] != ""]
+        letters = np.fromiter(map(code.__getitem__, pieces[spoken]), np.int32, len(spoken))
+        starts = spoken[word_starts(fluency(model, "letters"), letters)] if len(spoken) else spoken
+        pieces[starts] = " " + pieces[starts]
+    return PAGE_BREAK.join(" ".join(page.split()) for page in "".join(pieces).split(PAGE_BREAK))

@@ -1,0 +1,73 @@
+"""What the page may ask. No field is a path, and any other field is refused."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+import uncipher
+
+MAX_CHARACTERS = 1_000_000
+MAX_SECONDS = 600
+MAX_LOCKS = 10_000
+
+Name = Annotated[str, Field(max_length=100)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Lock(_Strict):
+    position: Annotated[int, Field(ge=0, lt=MAX_CHARACTERS)]
+    symbol: Name
+    letter: Name  # or a group, a space, or nothing
+
+    @property
+    def crib(self) -> str:
+        """A letter is given by its position, which holds for every family."""
+        if len(self.letter) == 1 and self.letter != " ":
+            return f"{self.letter}@{self.position + 1}"
+        return f"{self.symbol}={'_' if self.letter == ' ' else self.letter}"
+
+
+class Cipher(_Strict):
+    text: Annotated[str, Field(max_length=MAX_CHARACTERS)]
+    format: Name | None = None
+    word_breaks: bool | None = None
+
+
+class Analyze(Cipher):
+    lang: Name = "auto"
+
+
+class Solve(Analyze):
+    id: Name = ""  # by which the search can be stopped
+    cipher: Name = "auto"
+    time_limit: Annotated[float, Field(gt=0, le=MAX_SECONDS)] = 10
+    seed: int = 0
+    locks: Annotated[list[Lock], Field(max_length=MAX_LOCKS)] = []
+    cribs: Annotated[list[str], Field(max_length=10)] = []
+
+
+class Stop(_Strict):
+    id: Name
+
+
+class Align(Cipher):
+    key: dict[str, Any] | None = None
+    confidence: dict[str, Annotated[float, Field(ge=0, le=1)]] | None = None
+    doubtful: list[Annotated[int, Field(ge=0, lt=2**40)]] = []
+    locks: Annotated[list[Lock], Field(max_length=MAX_LOCKS)] = []
+
+    def aligned(self) -> uncipher.Aligned:
+        """With the locks worked into the key."""
+        try:
+            key = self.key and uncipher.Key(**self.key)
+        except TypeError as error:
+            raise uncipher.InputError("the key has a field that no key has, or lacks its cipher") from error
+        aligned = uncipher.align(self.text, key or None, self.format, self.word_breaks, self.confidence, self.doubtful)
+        return aligned.edited({lock.position: lock.letter for lock in self.locks})
+
+
+class Letters(Align):
+    position: int

@@ -1,0 +1,59 @@
+"""`serve`, the public function."""
+
+import socket
+import threading
+import webbrowser
+from contextlib import suppress
+
+import uncipher
+from uncipher.core.errors import InputError, check_whole
+from uncipher.core.extras import require
+from uncipher.core.files import PathLike
+from uncipher.lm.model import Model
+from uncipher.study.models import own_model
+from uncipher.web.examples import examples
+
+HOST = "127.0.0.1"
+_PORTS = range(8765, 8785)  # the browser keeps unsaved work by port, so the default seldom changes
+
+
+def serve(port: int | None = None, *, browser: bool = True, model: PathLike | Model | None = None) -> None:
+    """Serve the workbench on loopback until Ctrl-C, and print its address."""
+    require("web")
+    import uvicorn
+
+    from uncipher.web.app import create_app
+
+    check_whole("the port", port, 0, 65535)
+    own = own_model(model, "auto")
+    with _listen(port) as listener:
+        port = listener.getsockname()[1]
+        address = f"http://{HOST}:{port}/"
+        print(f"The workbench is at {address} (Ctrl-C ends it)", flush=True)
+        threading.Thread(target=_warm_up, args=(own,), daemon=True).start()
+        if browser:
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        config = uvicorn.Config(
+            create_app(port, own), log_level="critical", ws="none", proxy_headers=False, timeout_graceful_shutdown=1
+        )
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+def _listen(port: int | None) -> socket.socket:
+    for one in _PORTS if port is None else [port]:
+        try:
+            listener = socket.create_server((HOST, one))
+        except OSError as error:
+            reason = str(error.strerror).partition(" (while")[0]
+        else:
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each small answer waits 40 ms
+            return listener
+    raise InputError(f"can't listen on port {port or _PORTS[0]}: {reason}; give another with --port")
+
+
+def _warm_up(model: Model | None) -> None:
+    """Load the code and tables that most ciphers need, while the user is still pasting."""
+    with suppress(InputError):
+        for example in examples()[:3]:
+            uncipher.solve(example["text"], model=model, time_limit=0.3, threads=1)

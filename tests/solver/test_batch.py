@@ -1,0 +1,46 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import uncipher
+from tests.samples import HARBOUR, SENTENCE
+from uncipher.solver import batch
+
+PLAIN = [sentence + "." for sentence in HARBOUR.removesuffix(".").split(". ")]
+CIPHERS = [uncipher.encipher(text, "simple", seed=seed).ciphertext for seed, text in enumerate(PLAIN)]
+
+
+@pytest.mark.parametrize("processes", [False, True])
+def test_each_result_is_what_solve_gives_in_order_and_a_bad_item_spoils_no_other(processes, monkeypatch, small_model):
+    monkeypatch.setattr(batch, "_WORTH_PROCESSES", 0 if processes else 1e9)
+    options = {"cipher": "simple", "model": small_model, "seed": 3}
+    results = list(uncipher.solve_many([*CIPHERS[:3], "===", 7, *CIPHERS[3:]], threads=2, **options))
+    assert [type(result) for result in results[3:5]] == [uncipher.InputError] * 2
+    del results[3:5]
+    assert results == [uncipher.solve(text, **options) for text in CIPHERS]
+    assert [result.aligned().plaintext for result in results] == PLAIN
+
+
+def test_results_come_before_the_input_ends():
+    def endless():
+        while True:
+            yield CIPHERS[0]
+
+    assert next(uncipher.solve_many(endless())).plaintext == PLAIN[0]
+
+
+@pytest.mark.parametrize(("texts", "options"), [(SENTENCE, {}), (CIPHERS, {"lang": "xx"}), (CIPHERS, {"top": 0})])
+def test_a_bad_option_is_refused_once_and_at_once(texts, options):
+    with pytest.raises(uncipher.InputError):
+        uncipher.solve_many(texts, **options)
+
+
+def test_lines_give_lines_that_match_those_of_the_file(command):
+    Path("many.txt").write_text(f"{CIPHERS[0]}\n\n===\n{CIPHERS[1]}\n", "utf-16", newline="\r\n")
+    status, out, err = command("solve", "many.txt", "--lines")
+    assert (status, out) == (2, f"{PLAIN[0]}\n\n\n{PLAIN[1]}\n")
+    assert "uncipher: many.txt:3: " in err
+    assert "2 solved, 1 bad" in err
+    rows = list(map(json.loads, command("solve", "many.txt", "--lines", "--json")[1].splitlines()))
+    assert [(row["input"], "error" in row) for row in rows] == [(f"many.txt:{n}", n == 3) for n in (1, 3, 4)]
