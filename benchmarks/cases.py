@@ -59,6 +59,26 @@ def enciphered(plain: str, cipher: str, seed: int, lang: str = "en", **options) 
     return Case(uncipher.encipher(plain, cipher, seed=seed, lang=lang, **options).ciphertext, plain, cipher, lang)
 
 
+def homophonic_like_core(words: list[str], count: int) -> Iterator[Case]:
+    """Up to one symbol for two letters. Each letter goes round its symbols, with jumps that are rare or constant."""
+    random, text = np.random.default_rng(count), "".join(words)
+    for _ in range(count):
+        length, jumps = int(random.integers(60, 680)), random.random()
+        plain = text[(start := random.integers(len(text) - length)) : start + length]
+        counts = {letter: plain.count(letter) for letter in dict.fromkeys(plain)}
+        sizes = dict.fromkeys(counts, 1)
+        for _ in range(int(length * random.uniform(0.05, 0.48)) - len(counts)):
+            sizes[max(counts, key=lambda letter: counts[letter] / sizes[letter] * random.uniform(0.7, 1.3))] += 1
+        turn, symbols = dict.fromkeys(counts, 0), []
+        for letter in plain:
+            turn[letter] = (random.integers(sizes[letter]) if random.random() < jumps else turn[letter] + 1) % sizes[
+                letter
+            ]
+            symbols.append((letter, turn[letter]))
+        names = {symbol: str(number) for number, symbol in enumerate(dict.fromkeys(symbols))}
+        yield Case(" ".join(map(names.get, symbols)), plain, "homophonic", name=f"{jumps:.2f}")
+
+
 def real(data: Path) -> dict[str, Case]:
     folder, cases = data / "ciphers" / "real", {}
     for line in (folder / "index.jsonl").read_text(encoding="utf-8").splitlines():

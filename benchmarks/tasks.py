@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.cases import Case, enciphered, homophonic_core, passages, real, words_of
+from benchmarks.cases import Case, enciphered, homophonic_core, homophonic_like_core, passages, real, words_of
 from benchmarks.solvers import Outcome
 from uncipher.ciphers.names import FORMS
 from uncipher.text.alphabet import LATIN
@@ -72,10 +72,24 @@ def famous(setup: Setup) -> Iterator[Row]:
     yield Row("Beale 2", "SER 4.98%, 10 s", [cases["beale-2"]] * seeds, error_rate, given)
 
 
+def race(setup: Setup) -> Iterator[Row]:
+    """Half the time in which AZdecrypt is reported to solve 92% and 59% of its runs."""
+    cases, given = real(setup.data), {"cipher": "homophonic", "lang": "en", "threads": 1}
+    for label, name, target, limit in (
+        ("Zodiac-408", "zodiac-408", "92% in 7 ms", 0.006),
+        ("Zodiac-340, untransposed", "zodiac-340-untransposed", "59% in 31 ms", 0.025),
+    ):
+        label, options = f"{label}, {1000 * limit:.0f} ms, one thread", given | {"time_limit": limit}
+        yield Row(label, target, [cases[name]] * setup.count(200), solved, options)
+
+
 def core(setup: Setup) -> Iterator[Row]:
-    cases = homophonic_core(setup.data)[: setup.count(100)]
-    options = {"cipher": "homophonic", "time_limit": 0.3, "threads": 1}
-    yield Row("homophonic-500 core, 0.3 s, one thread", "52 of 100", cases, solved, options)
+    made = setup.english.name == "en.txt"  # tuning
+    cases = list(homophonic_like_core(words_of(setup.english, "en"), 100)) if made else homophonic_core(setup.data)
+    for seconds, threads, target in ((0.4, 1, 58), (2, 2, 70)):
+        options = {"cipher": "homophonic", "lang": "en", "time_limit": seconds, "threads": threads}
+        label = f"homophonic-500 core, {seconds} s, {'one thread' if threads == 1 else 'two threads'}"
+        yield Row(label, f"{target} of 100", cases[: setup.count(100)], solved, options)
 
 
 def real_ciphers(setup: Setup) -> Iterator[Row]:
@@ -135,6 +149,7 @@ def quagmire(setup: Setup) -> Iterator[Row]:
 TASKS = {
     "cryptograms": cryptograms,
     "famous": famous,
+    "race": race,
     "core": core,
     "real": real_ciphers,
     "languages": many_languages,

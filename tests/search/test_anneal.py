@@ -1,3 +1,4 @@
+from functools import cache, reduce
 from itertools import product
 
 import numpy as np
@@ -7,15 +8,25 @@ from hypothesis import strategies as st
 
 from uncipher.core.budget import Budget
 from uncipher.lm.ngrams import FIRST_TOKEN, token_costs
-from uncipher.lm.tables import JOINT_FLOOR, gaps
-from uncipher.search.anneal import CHANNEL_WEIGHT, anneal, index_windows, letter_energies
+from uncipher.lm.tables import JOINT_BLUR, JOINT_FLOOR, gaps
+from uncipher.search.anneal import CHANNEL_WEIGHT, anneal, energy, index_windows, letter_energies
 from uncipher.search.channel import chance_cost, channel_costs
 from uncipher.search.problem import Problem
 
 
+@cache
+def window_costs(model):
+    """Of every five letters: their probability if each may have been replaced at random, against the likeliest's."""
+    ngrams, every = model.ngrams("letters"), np.array(list(product(range(5), repeat=5)))
+    chances = np.exp([-token_costs(ngrams, FIRST_TOKEN + window).sum() for window in every])
+    single = np.exp([-token_costs(ngrams, np.array([FIRST_TOKEN + letter]))[0] for letter in range(5)])
+    noise = (1 - JOINT_BLUR) * np.eye(5) + JOINT_BLUR * single / single.sum()
+    blurred = chances @ reduce(np.kron, [noise] * 5)
+    return np.minimum(np.log(blurred.max() / blurred) / 5, JOINT_FLOOR)
+
+
 def window_energy(model, plain):
-    windows = np.lib.stride_tricks.sliding_window_view(plain, 5)
-    return sum(min(token_costs(model.ngrams("letters"), FIRST_TOKEN + w).mean(), JOINT_FLOOR) for w in windows)
+    return window_costs(model)[np.lib.stride_tricks.sliding_window_view(plain, 5) @ 5 ** np.arange(5)[::-1]].sum()
 
 
 @given(st.lists(st.integers(0, 5), min_size=5, max_size=20), st.lists(st.integers(0, 4), min_size=6, max_size=6))
@@ -33,13 +44,14 @@ def test_restarts_find_the_key_that_brute_force_does(tiny_model):
     text = np.random.default_rng(3).integers(4, size=24)
     problem, table = Problem.plain(text, 4, 5), gaps(tiny_model, "letters")
 
-    def energy(key):
+    def true_energy(key):
         plain = np.array(key)[text]
         return window_energy(tiny_model, plain) + CHANNEL_WEIGHT * np.log(np.bincount(plain)[plain]).sum()
 
     windows = index_windows(problem, table)
     found = [anneal(problem, table, windows, 50, np.random.default_rng(seed), Budget()) for seed in range(20)]
-    assert min(map(energy, found)) == pytest.approx(min(map(energy, product(range(5), repeat=4))), abs=0.2)
+    assert min(map(true_energy, found)) == pytest.approx(min(map(true_energy, product(range(5), repeat=4))), abs=0.2)
+    assert energy(problem, table, found[0]) == pytest.approx(true_energy(found[0]), abs=0.2)
 
 
 def test_the_channel_is_a_probability_over_ciphertexts():

@@ -13,7 +13,7 @@ from uncipher.core.errors import InputError
 from uncipher.core.files import replacing
 from uncipher.core.setup import announce, setup_clock
 
-LAYOUT = 1  # raise it with any change to what a cached table holds
+LAYOUT = 2  # raise it with any change to what a cached table holds
 CACHE_BYTES = 2 * 10**9  # several languages' tables; the least recently used go first
 
 

@@ -14,7 +14,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 32
-_FLOATS, _INTS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(32), LANES)
+WINDOWS = 5  # rows that `sum_rows` adds
+BLOCK = 48  # numbers that `add_block` moves: WINDOWS for each of nine places, and a few to fill the last register
+_INT, _LONG = ir.IntType(32), ir.IntType(64)
+_FLOATS, _INTS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(_INT, LANES)
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
@@ -33,29 +36,77 @@ def _intrinsic(function: Callable[..., Any]) -> Any:
 
 
 def _all(kind: Any, value: float) -> Any:
-    return ir.Constant(kind, [value] * LANES)
+    return ir.Constant(kind, [value] * kind.count)
+
+
+def _spread(builder: Any, scalar: Any, kind: Any) -> Any:
+    first = builder.insert_element(_all(kind, 0), scalar, _INT(0))
+    return builder.shuffle_vector(first, first, _all(ir.VectorType(_INT, kind.count), 0))
 
 
 def _as_lanes(context: Any, builder: Any, value: Any, kind: Any) -> Any:
-    if kind == _lanes:
-        return value
-    scalar = context.cast(builder, value, kind, types.float32)
-    first = builder.insert_element(_all(_FLOATS, 0), scalar, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, _all(_INTS, 0))
+    return value if kind == _lanes else _spread(builder, context.cast(builder, value, kind, types.float32), _FLOATS)
+
+
+def _pointer(context: Any, builder: Any, array: Any, value: Any, offset: Any, count: int = 1) -> Any:
+    """To `count` numbers from `offset` on, in a contiguous array seen as flat."""
+    element = builder.gep(context.make_array(array)(context, builder, value).data, [offset])
+    return builder.bitcast(element, ir.VectorType(context.get_data_type(array.dtype), count).as_pointer())
 
 
 @_intrinsic
 def load(_typing: Any, array: Any, offset: Any) -> Any:
-    """The 32 numbers from `offset` on, in a contiguous array of uint8 or float32 seen as flat."""
+    """The 32 numbers from `offset` on, in an array of uint8 or float32."""
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        data = context.make_array(array)(context, builder, values[0]).data
-        vector = ir.VectorType(context.get_data_type(array.dtype), LANES)
-        pointer = builder.bitcast(builder.gep(data, [values[1]]), vector.as_pointer())
-        loaded = builder.load(pointer, align=1)
+        loaded = builder.load(_pointer(context, builder, array, *values, LANES), align=1)
         return loaded if array.dtype == types.float32 else builder.uitofp(loaded, _FLOATS)
 
     return _lanes(array, types.int64), generate
+
+
+@_intrinsic
+def sum_rows(_typing: Any, rows: Any, offsets: Any, at: Any, first: Any) -> Any:
+    """The sum of WINDOWS loads from an array of uint8: `first` past each of the uint32 `offsets` from `at` on."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        total = _all(ir.VectorType(ir.IntType(16), LANES), 0)
+        for window in range(WINDOWS):
+            pointer = _pointer(context, builder, offsets, values[1], builder.add(values[2], _LONG(window)))
+            offset = builder.zext(builder.extract_element(builder.load(pointer), _INT(0)), _LONG)
+            row = _pointer(context, builder, rows, values[0], builder.add(offset, values[3]), LANES)
+            total = builder.add(total, builder.zext(builder.load(row, align=1), total.type))
+        return builder.uitofp(total, _FLOATS)
+
+    return _lanes(rows, offsets, types.int64, types.int64), generate
+
+
+@_intrinsic
+def add_block(_typing: Any, target: Any, at: Any, source: Any, start: Any, times: Any) -> Any:
+    """Add to BLOCK numbers of one array of uint32 a multiple of as many of another."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        pointer = _pointer(context, builder, target, values[0], values[1], BLOCK)
+        added = builder.load(_pointer(context, builder, source, values[2], values[3], BLOCK), align=4)
+        added = builder.mul(added, _spread(builder, values[4], added.type))
+        builder.store(builder.add(builder.load(pointer, align=4), added), pointer, align=4)
+        return context.get_dummy_value()
+
+    return types.none(target, types.int64, source, types.int64, types.int32), generate
+
+
+@_intrinsic
+def prefetch(_typing: Any, array: Any, offset: Any) -> Any:
+    """Start to bring an element into the cache, and don't wait."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        pointer = _pointer(context, builder, array, *values)
+        signature = ir.FunctionType(ir.VoidType(), [pointer.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+        builder.call(function, [pointer, _INT(0), _INT(3), _INT(1)])  # to read, into all levels, as data
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), generate
 
 
 def _define(operation: Callable[..., Any], instruction: str) -> None:

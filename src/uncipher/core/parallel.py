@@ -29,6 +29,9 @@ def ordered_map(
     executor: Executor, function: Callable[[Item], Result], items: Iterable[Item], ahead: int
 ) -> Generator[Result, None, None]:
     """Like `executor.map`, but for endless or huge streams: at most `ahead` items are in hand at once."""
+    if isinstance(executor, Threads) and executor.width == 1:
+        yield from map(function, items)
+        return
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:

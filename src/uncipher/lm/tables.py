@@ -16,8 +16,9 @@ STEPS_PER_NAT = 10  # a byte then reaches 25.5 nats
 MOST_ORDER = 5
 _MOST_ENTRIES = 2**25
 _MOST_GAP_BYTES = 2**27
-# The annealer's floor: no window costs more than this, in nats a letter.
-JOINT_FLOOR = 4.45
+# For the annealer. No window costs more than the floor above the likeliest, in nats a letter. The blur is the share of
+# letters taken to be random, which gives a key that is partly right some credit.
+JOINT_FLOOR, JOINT_BLUR = 4.45, 0.03
 JOINT_STEPS = 255 / JOINT_FLOOR
 
 
@@ -36,7 +37,7 @@ class Gaps(NamedTuple):
     """The joint cost of a window of `order` letters, for every letter that could fill its gaps, in one row.
 
     A pattern of gaps is a bit mask over the window's places. Its row is `start[mask]` plus the sum, over
-    the other places, of the letter times `stride[mask, place]`.
+    the other places, of the letter times `stride[mask, place]`. The last row is of noughts.
     """
 
     rows: Ints
@@ -63,10 +64,15 @@ def gaps(model: Model, unit: str, most: int = MOST_ORDER) -> Gaps:
     order = max(k for k in range(1, most + 1) if ((size + 1) ** k - size**k) * width <= _MOST_GAP_BYTES)
 
     def build() -> dict[str, Array]:
-        joint: Floats = np.zeros((), np.float32)
-        for costs in _short_costs(model.ngrams(unit), size, order):
-            joint = joint[..., None] + costs
-        return _gap_rows(_bytes(joint * np.float32(JOINT_STEPS / order)), width)._asdict()
+        single, *longer = (np.exp(-costs) for costs in _short_costs(model.ngrams(unit), size, order))
+        joint = single
+        for chances in longer:
+            joint = joint[..., None] * chances
+        for axis in range(order):
+            random = np.expand_dims(single, [other for other in range(order) if other != axis]) / single.sum()
+            joint = (1 - JOINT_BLUR) * joint + JOINT_BLUR * joint.sum(axis, keepdims=True) * random
+        costs = np.log(joint.max()) - np.log(joint.clip(1e-30))
+        return _gap_rows(_bytes(costs * np.float32(JOINT_STEPS / order)), width)._asdict()
 
     return model.table(f"{unit}-gaps-{order}", build, lambda rows, start, stride: Gaps(_aligned(rows), start, stride))
 
@@ -101,7 +107,8 @@ def _bytes(steps: Floats) -> Ints:
 
 def _gap_rows(joint: Ints, width: int) -> Gaps:
     order, size = joint.ndim, len(joint)
-    rows = np.full(((size + 1) ** order - size**order, width), 255, np.uint8)
+    rows = np.full(((size + 1) ** order - size**order + 1, width), 255, np.uint8)
+    rows[-1] = 0
     start, stride = np.zeros(2**order, np.int32), np.zeros((2**order, order), np.int32)
     filled = 0
     for mask in range(1, 2**order):

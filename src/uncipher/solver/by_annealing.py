@@ -1,6 +1,5 @@
 """Homophonic and general periodic ciphers by annealing: restarts on all cores, until independent runs agree."""
 
-import math
 from contextlib import closing
 from functools import partial
 from itertools import count
@@ -8,31 +7,70 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uncipher.core.arrays import Floats, Ints
+from uncipher.core.arrays import Ints
 from uncipher.core.budget import Budget
 from uncipher.core.parallel import ordered_map
 from uncipher.lm.model import Model
-from uncipher.lm.tables import MOST_ORDER, Gaps, gaps
-from uncipher.search.anneal import Windows, anneal, index_windows, letter_energies
-from uncipher.search.groups import find_groups
-from uncipher.search.polish import polish
-from uncipher.search.problem import FREE, Problem
-from uncipher.solver.candidate import TEMPERATURE, Candidate, Round, Scheme, Search
+from uncipher.lm.tables import MOST_ORDER, gaps
+from uncipher.search.anneal import Bonds, Windows, anneal, energy, index_windows
+from uncipher.search.cycles import MOST_SYMBOLS, affinities, disorder
+from uncipher.search.problem import Problem
+from uncipher.solver.candidate import Candidate, Round, Scheme, Search
+from uncipher.solver.finishing import Annealing, as_found, finished
 from uncipher.solver.job import ROUGH_ORDER, Job
 from uncipher.solver.substitution import Substitution
-from uncipher.solver.verdict import is_clean, is_convincing, is_promising
+from uncipher.solver.verdict import is_convincing, is_fluent, is_promising
 
 # Many short runs solved as many tuning ciphers as a few long ones, and the easy ones sooner.
-FIRST_SWEEPS = 300  # times the square root of the run's number
-_FIRST_RUNS = 4  # in a round; each has half as many again
-_NOT_WORTH_POLISH = 1.9  # strain
-_ENOUGH_RUNS = 19
-_POLISH_SECONDS = 3e-5  # a letter
+FIRST_SWEEPS, GROWTH = 130, 0.65  # times this power of the run's number
+_USUAL_COUNT, _LEAST_SHARE = 5, 0.4  # where symbols occur more often, fewer sweeps will do
+_FIRST_RUNS = 6  # in a round, and half as many as have gone before
+# The share of runs with bonds between likely homophones rises from none to most as the disorder falls between these.
+_DISORDERS, _BONDED_SHARES, _STRENGTHS = (0.6, 0.95), (0.85, 0), (0.6, 1.3)
+_STANDS_OUT = 2.5  # interquartile ranges below the median cost, at which a run has found something
+_NOT_WORTH_FINISHING = 1.5  # strain, unless the run stands out
+_SHORT = 200  # letters; finishing is then cheap, and the annealer's own model tells less
+_MANY_SYMBOLS = 40  # with fewer, runs may agree or stand out by chance
+_ENOUGH_RUNS = 33
+_FINISHING_SECONDS = 3e-5  # a letter
 
 
-class _Run(NamedTuple):
-    cost: float
-    key: Ints
+class _Runs:
+    """The keys that independent runs have ended on, and the cost of each under the full model."""
+
+    def __init__(self, task: Substitution) -> None:
+        self._task = task
+        self.keys: list[Ints] = []
+        self.costs: list[float] = []
+
+    def add(self, key: Ints, scored: bool = True) -> None:
+        self.keys.append(key)
+        self.costs.append(self._task.costs(key[None])[0] if scored else np.inf)
+
+    def best(self, first: int = 0) -> int:
+        return first + int(np.argmin(self.costs[first:]))
+
+    def agreeing(self, key: Ints) -> int:
+        return sum(self._task.agree(other, key) for other in self.keys)
+
+    def stands_out(self, run: int) -> bool:
+        costs = sorted(filter(np.isfinite, self.costs))
+        median, upper = costs[len(costs) // 2], costs[3 * len(costs) // 4]
+        spread = max(2 * (upper - median), len(self._task.problem.text) ** 0.5)
+        return len(costs) > 4 and self.costs[run] < median - _STANDS_OUT * spread
+
+
+class _Plan(NamedTuple):
+    """What a run needs. It finds its table by the model, so that only the model's name need travel to a cluster."""
+
+    problem: Problem
+    model: Model
+    unit: str
+    order: int
+    windows: Windows
+    bonds: Bonds | None
+    share: float  # of the runs that have the bonds
+    seed: int
 
 
 def by_annealing(job: Job, cipher: str, scheme: Scheme | None = None) -> Search:
@@ -46,93 +84,85 @@ def _rounds(task: Substitution) -> Search:
     job, problem = task.job, task.problem
     # The large table takes a while to load, so a long shot makes do without it at first.
     long_shot = job.rough or (np.count_nonzero(task.uses) <= problem.letters and job.options.cipher == "auto")
-    runs: list[_Run] = []
-    polished: _Run | None = None
-    order = 0
+    runs, order, share, bonds = _Runs(task), 0, 0.0, None
+    candidates: list[Candidate] = []
     for number in count():
         if order != (order := ROUGH_ORDER if long_shot else MOST_ORDER):
             table = gaps(job.model, job.unit, order)
             windows = index_windows(problem, table)
-        first = len(runs)
-        searching = job.budget.part(reserve=0.005 + _POLISH_SECONDS * len(problem.text))
-        numbers = range(first, first + round(_FIRST_RUNS * 1.5**number))
-        run = partial(_run, problem, job.model, job.unit, order, windows, job.options.seed, searching)
-        with closing(ordered_map(job.executor, run, numbers, job.executor.width + 1)) as keys:
-            for key in keys:
-                runs.append(_Run(task.costs(key[None])[0], key))
-                best = min(runs, key=lambda run: run.cost)
-                if searching.spent or (task.agree(key, best.key) and _agreeing(task, runs, best) in (2, 4)):
-                    break
-            ran_out = searching.spent
-            searching.stop()
-        if polished is not best:
-            polished, candidates = best, _finish(task, best.key, table, windows)
+        if number == 1 and not job.rough:  # an easy cipher is done by now
+            share, bonds = _bonds(task)
+        first, plan = (
+            len(runs.keys),
+            _Plan(problem, job.model, job.unit, order, windows, bonds, share, job.options.seed),
+        )
+        ran_out = _round(task, plan, runs, first // 2 + _FIRST_RUNS)
+        new, best = runs.best(first), runs.best()
+        effort = 2 + sum(_sweeps(problem, run) for run in range(first, len(runs.keys))) * len(problem.text) / 100_000
+        short = len(problem.text) < _SHORT and not job.rough
+        if new == best or short:
+            found = [as_found(task, runs.keys[new], runs.costs[new])]
+            hopeful = found[0].strain < _NOT_WORTH_FINISHING or is_promising(found[0]) or runs.stands_out(new)
+            if task.period > 1 or ((hopeful or (short and number)) and not job.budget.spent):
+                annealing = Annealing(task, table, windows, bonds if share > 0.5 else None)
+                found = finished(annealing, runs.keys[new], runs.costs[new], job.random(number, 1))
+                effort += len(problem.text) / 20
+            if not candidates or found[0].evidence > candidates[0].evidence:
+                candidates = found
         long_shot = job.rough and candidates[0].evidence < 0
-        agreeing = _agreeing(task, runs, best)
+        agreeing = runs.agreeing(runs.keys[best])
+        found_something = len(problem.free) >= _MANY_SYMBOLS and (agreeing > 1 or runs.stands_out(best))
+        for candidate in candidates:
+            candidate.confirmed = found_something and is_fluent(candidate)
         settled = agreeing >= (2 if is_convincing(candidates[0]) else 4) or not len(problem.free)
-        effort = sum(map(_sweeps, range(first, len(runs)))) * len(problem.text) / 40_000
-        yield Round(candidates, settled, 2 + effort)
+        yield Round(candidates, settled, effort)
         # With so much text for each symbol, a few runs find the key if there is one.
-        hopeless = len(runs) >= _ENOUGH_RUNS and len(problem.text) > 20 * len(problem.free)
+        hopeless = len(runs.keys) >= _ENOUGH_RUNS and len(problem.text) > 20 * len(problem.free)
         if ran_out or settled or hopeless:
             return
 
 
-def _sweeps(number: int) -> int:
-    return int(FIRST_SWEEPS * math.sqrt(number + 1))
+def _round(task: Substitution, plan: _Plan, runs: _Runs, size: int) -> bool:
+    """Add runs until one has found something, or there are `size` more. Returns whether the time ran out."""
+    job, first = task.job, len(runs.keys)
+    searching = job.budget.part(reserve=0.005 + _FINISHING_SECONDS * len(plan.problem.text))
+    table, energies = gaps(plan.model, plan.unit, plan.order), []
+    work = partial(_run, plan, searching)
+    with closing(ordered_map(job.executor, work, range(first, first + size), job.executor.width + 1)) as keys:
+        for key in keys:
+            # The first runs take no longer than scoring them would, so the annealer's own energy ranks those.
+            runs.add(key, scored=first > 0)
+            energies += [] if first else [energy(plan.problem, table, key)]
+            best = runs.best() if first else int(np.argmin(energies))
+            leads = first and best == len(runs.keys) - 1 and runs.stands_out(best)
+            if (
+                searching.spent
+                or leads
+                or (task.agree(key, runs.keys[best]) and runs.agreeing(runs.keys[best]) in (2, 4))
+            ):
+                break
+        ran_out = searching.spent
+        searching.stop()
+    if not first:
+        runs.costs[best] = task.costs(runs.keys[best][None])[0]
+    return ran_out
 
 
-def _run(
-    problem: Problem, model: Model, unit: str, order: int, windows: Windows, seed: int, budget: Budget, number: int
-) -> Ints:
-    table = gaps(model, unit, order)  # here, so that only the model's name travels to a cluster
-    return anneal(problem, table, windows, _sweeps(number), np.random.default_rng([seed, number]), budget)
+def _sweeps(problem: Problem, number: int) -> int:
+    share = min(max((_USUAL_COUNT * len(problem.locks) / len(problem.text)) ** 2, _LEAST_SHARE), 2)
+    return int(FIRST_SWEEPS * share * (number + 1) ** GROWTH)
 
 
-def _agreeing(task: Substitution, runs: list[_Run], best: _Run) -> int:
-    return sum(task.agree(run.key, best.key) for run in runs)
+def _bonds(task: Substitution) -> tuple[float, Bonds | None]:
+    problem = task.problem
+    text = problem.text[~problem.loose[problem.text]]
+    if task.cipher != "homophonic" or task.scale != 1 or len(problem.locks) > MOST_SYMBOLS:
+        return 0, None  # an excerpt has lost the order
+    share = float(np.interp(disorder(text), _DISORDERS, _BONDED_SHARES))
+    return share, Bonds.of(affinities(text, len(problem.locks)) * np.outer(*[task.uses > 0] * 2)) if share else None
 
 
-def _finish(task: Substitution, key: Ints, table: Gaps, windows: Windows) -> list[Candidate]:
-    """Polish the best run, and offer with it the changes of one letter that cost least."""
-    job, problem = task.job, task.problem
-    as_found = task.candidate(key, task.costs(key[None])[0], np.full(len(key), 0.5), "anneal")
-    if as_found.strain > _NOT_WORTH_POLISH and not is_promising(as_found) and task.period == 1:
-        return [as_found]
-    energies = letter_energies(table, windows, key)
-    key, regrets = polish(problem, key, energies, task.fluency, job.budget)
-    if task.cipher == "periodic":
-        key = _one_to_one(task, key, np.minimum(regrets, 100 + energies[:, : problem.letters]))
-    chances = np.exp(-regrets * min(task.scale, 1) / TEMPERATURE)
-    chances /= chances.sum(1, keepdims=True).clip(1e-30)
-    keys = [key]
-    regrets[np.arange(len(key)), key.clip(max=problem.letters - 1)] = np.inf
-    for cell in np.argsort(regrets, axis=None)[: (job.options.readings - 1) * (task.period == 1)]:
-        if np.isfinite(regrets.flat[cell]):
-            keys.append(key.copy())
-            keys[-1][cell // problem.letters] = cell % problem.letters
-    candidates = [
-        task.candidate(one, cost, chances[np.arange(len(key)), one.clip(max=problem.letters - 1)], "anneal")
-        for one, cost in zip(keys, task.costs(np.array(keys)), strict=True)
-    ]
-    if task.cipher == "homophonic" and is_promising(candidates[0]) and not is_clean(candidates[0]):
-        spelled, cost, confidence = find_groups(problem, key, task.fluency, job.budget)
-        confidence = np.minimum(confidence, np.where(spelled[:, 0] == key, candidates[0].confidence, 1))
-        if (spelled[:, 0] != key).any() or spelled[:, 1:].max() >= 0:
-            candidates.append(task.candidate(spelled[:, 0].clip(0), cost, confidence, "anneal", spelled))
-    return sorted(candidates, key=lambda candidate: -candidate.evidence)
-
-
-def _one_to_one(task: Substitution, key: Ints, costs: Floats) -> Ints:
-    """Where symbols of one alphabet share a letter, the commoner keeps it and the other takes its next best."""
-    key, problem = key.copy(), task.problem
-    taken = np.zeros((task.period, problem.letters), bool)
-    used = np.flatnonzero(task.uses)
-    losers = []
-    for entry in used[np.lexsort((-task.uses[used], problem.locks[used] == FREE))]:
-        losers += [entry] * bool(taken[problem.group[entry], key[entry]])
-        taken[problem.group[entry], key[entry]] = True
-    for entry in losers:
-        key[entry] = np.where(taken[problem.group[entry]], np.inf, costs[entry]).argmin()
-        taken[problem.group[entry], key[entry]] = True
-    return key
+def _run(plan: _Plan, budget: Budget, number: int) -> Ints:
+    random, table = np.random.default_rng([plan.seed, number]), gaps(plan.model, plan.unit, plan.order)
+    bonds = plan.bonds.scaled(random.uniform(*_STRENGTHS)) if plan.bonds and random.random() < plan.share else None
+    return anneal(plan.problem, table, plan.windows, _sweeps(plan.problem, number), random, budget, bonds)

@@ -38,7 +38,8 @@ def best_solution(attempts: list[Attempt], options: Options, text: str) -> tuple
         word, probability = "uncertain" if word == "solved" else word, min(probability, 0.5)
     solution = to_solution(best, pieces, word, probability, best.confidence * agreement * trust, garbled.occurrences)
     seen, alternatives = {solution.plaintext}, []
-    for other in sorted((one for attempt in found for one in attempt.candidates), key=lambda one: -one.evidence):
+    rest = (one for attempt in found for one in attempt.candidates if one is not best)
+    for other in sorted(rest, key=lambda one: -one.evidence):
         behind = best.evidence - other.evidence
         if len(seen) >= options.readings or (behind > _WORTH_SHOWING and not options.top):
             break

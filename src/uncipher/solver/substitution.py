@@ -1,8 +1,8 @@
 """A cipher whose key is a table, as a Problem; and the searches' keys for it, as Candidates."""
 
 import math
-from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +31,7 @@ class Substitution:
         self.job, self.cipher, self._scheme = job, cipher, scheme or Scheme(cipher)
         _, _, period, steps, restart = self._scheme
         self.period = period
+        self._read: dict[bytes, float] = {}  # the plaintext's cost, under keys that may become candidates
         ciphertext, alphabet = job.ciphertext, job.model.alphabet
         codes, self.symbols = ciphertext.codes, len(ciphertext.symbols)
         if period > 1:
@@ -70,8 +71,11 @@ class Substitution:
                 raise contradiction(sharing, f"{len(sharing)} symbols would be {letter!r}")
 
     def agree(self, one: Ints, other: Ints) -> bool:
-        free = self.uses * (self.problem.locks == FREE)
-        return bool(free @ (one == other) >= AGREEMENT * free.sum())
+        return bool(self._free_uses @ (one == other) >= AGREEMENT * self._free_uses.sum())
+
+    @cached_property
+    def _free_uses(self) -> Ints:
+        return self.uses * (self.problem.locks == FREE)
 
     @cached_property
     def fluency(self) -> Fluency:
@@ -79,7 +83,10 @@ class Substitution:
 
     def costs(self, keys: Ints) -> Floats:
         """Of the excerpt under each key: its plaintext, and the symbols given that."""
-        costs = reading_costs(self.fluency, self.problem.text, keys) + self._apostrophe_costs(keys)
+        costs = reading_costs(self.fluency, self.problem.text, keys)
+        if len(keys) <= self.job.options.readings:
+            self._read |= zip(map(np.ndarray.tobytes, keys), costs.tolist(), strict=True)
+        costs += self._apostrophe_costs(keys)
         return costs if self.cipher == "simple" else costs + channel_costs(self.uses, self.problem.group, keys)
 
     def _apostrophe_costs(self, keys: Ints) -> Floats:
@@ -123,7 +130,8 @@ class Substitution:
         else:
             key_cost = math.log(problem.letters) * np.maximum((spelled[free] != SILENT).sum(1), 1).sum()
             cipher = self.cipher
-        text_cost = reading_costs(self.fluency, plain, np.arange(problem.letters + 1)[None])[0]
+        if (text_cost := self._read.get(spelled.tobytes())) is None:
+            text_cost = reading_costs(self.fluency, plain, np.arange(problem.letters + 1)[None])[0]
         smudges = np.flatnonzero(self.entry >= self.count)
         return Candidate(
             cipher=cipher,
@@ -135,7 +143,7 @@ class Substitution:
             cost=float(text_cost / max(len(plain), 1)),
             key_cost=float(key_cost),
             sample=job.model.alphabet.decode(plain[: 2 * SAMPLE]).replace(" ", "")[:SAMPLE],
-            key=partial(self._key, cipher, spelled),
+            key=cache(partial(self._key, cipher, spelled)),
             names=self._names,
             entry=lambda: self.entry,
             confidence=np.where(problem.locks == FREE, confidence, 1.0),
@@ -155,24 +163,23 @@ class Substitution:
         names = [f"{place}:{symbol}" for place in range(1, self.period + 1) for symbol in symbols]
         return [name if used else "" for name, used in zip(names, self.uses.tolist(), strict=False)]
 
+    @cached_property
+    def _in_order(self) -> list[int]:
+        return sorted(range(self.count), key=lambda i: _natural(self.job.ciphertext.symbols[i % self.symbols]))
+
     def _key(self, cipher: str, spelled: Ints) -> Key:
         ciphertext, alphabet = self.job.ciphertext, self.job.model.alphabet
         tables: list[dict[str, str]] = [{} for _ in range(self.period)]
-        for entry in sorted(range(self.count), key=lambda i: _natural(ciphertext.symbols[i % self.symbols])):
-            if self.uses[entry] or entry in self.meanings:
-                meaning = self.meanings.get(entry, alphabet.decode(spelled[entry][spelled[entry] != SILENT]))
-                tables[entry // self.symbols][ciphertext.symbols[entry % self.symbols]] = meaning
-        key = Key("simple", table=tables[0] or {"": ""}, symbols=ciphertext.format, lang=self.job.model.lang)
+        letters, used = alphabet.letters + " ", self.uses.tolist()
+        meanings = ["".join([letters[code] for code in row if code != SILENT]) for row in spelled.tolist()]
+        for entry in self._in_order:
+            if used[entry] or entry in self.meanings:
+                symbol = ciphertext.symbols[entry % self.symbols]
+                tables[entry // self.symbols][symbol] = self.meanings.get(entry, meanings[entry])
+        shape: dict[str, Any] = {"table": tables[0] or {"": ""}}
         if cipher == "periodic":
-            return replace(
-                key,
-                cipher=cipher,
-                table={},
-                tables=tables,
-                steps=self._scheme.steps,
-                restart=self._scheme.restart,
-            )
-        return replace(key, cipher=cipher)
+            shape = {"tables": tables, "steps": self._scheme.steps, "restart": self._scheme.restart}
+        return Key(cipher, symbols=ciphertext.format, lang=self.job.model.lang, **shape)
 
 
 def _natural(symbol: str) -> tuple[int, str]:

@@ -21,7 +21,7 @@ def is_fluent(candidate: Candidate) -> bool:
 
 def is_promising(candidate: Candidate) -> bool:
     """Far better than chance: a key that is at least partly right."""
-    return candidate.evidence > 20 + 0.15 * candidate.length
+    return candidate.confirmed or candidate.evidence > 20 + 0.15 * candidate.length
 
 
 def is_convincing(candidate: Candidate) -> bool:
@@ -49,5 +49,5 @@ def verdict(candidate: Candidate, probability: float) -> str:
     if probability >= SOLVED:
         return "solved"
     very_short = candidate.length < 25  # the key costs more than so few letters can repay
-    readable = is_fluent(candidate) and candidate.evidence > _LEAST_EVIDENCE - 10 * very_short
+    readable = candidate.confirmed or (is_fluent(candidate) and candidate.evidence > _LEAST_EVIDENCE - 10 * very_short)
     return "uncertain" if readable or candidate.evidence > _LEAST_EVIDENCE / 2 else "unsolved"

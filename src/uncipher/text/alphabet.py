@@ -4,7 +4,7 @@ import string
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -25,15 +25,17 @@ def code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
+@lru_cache(4096)
 def small(letter: str) -> str:
     """The lower-case form that all cases of a letter share. It is never longer than the letter."""
     return next((form for form in (letter.casefold(), letter.lower()) if len(form) == len(letter)), letter)
 
 
 def lowered(text: str) -> str:
-    return "".join(map(small, unicodedata.normalize("NFC", text)))
+    return text.lower() if text.isascii() else "".join(map(small, unicodedata.normalize("NFC", text)))
 
 
+@lru_cache(4096)
 def capital(letter: str) -> str:
     """The upper-case form of a letter, if it has one that `small` takes back."""
     return letter.upper() if small(letter.upper()) == letter else letter

@@ -32,6 +32,7 @@ from uncipher.text.ciphertext import (
 from uncipher.text.markup import PASSAGE
 
 _PUNCTUATION = frozenset('.,;:!?"“”„«»()[]-‐‑–—…¡¿' + APOSTROPHES)
+_UNLIKE_PROSE = regex.compile(r"\p{Ll}\p{Lu}|\p{L}[^\p{L}\p{M}\s'’‘`´_{}\0-](?=\S)(?![\"”’')\]-])")
 _SMUDGE = "\0"  # stands in for a question mark that means an unreadable sign; no text holds it
 
 
@@ -67,8 +68,7 @@ class Characters:
     def looks_like_prose(self) -> bool:
         """Whether capitals, digits and punctuation stand where prose has them, and so are not symbols."""
         sample = "".join("a" if c in self._alphabet and not c.isalpha() else c for c in self._text[:5000])
-        odd = regex.findall(r"\p{Ll}\p{Lu}|\p{L}[^\p{L}\p{M}\s'’‘`´_{}\0-](?=\S)(?![\"”’')\]-])", sample)
-        letters = len(regex.findall(r"\p{L}", sample))
+        odd, letters = _UNLIKE_PROSE.findall(sample), sum(map(str.isalpha, sample))
         return 2 * self.letter_counts.total() > self.counts.total() and len(odd) <= 1 + letters / 25
 
     def read(self, format: str) -> Ciphertext:
