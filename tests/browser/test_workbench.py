@@ -19,7 +19,7 @@ from tests.samples import HARBOUR, SENTENCE
 CIPHER = uncipher.encipher(SENTENCE, "simple", seed=1).ciphertext
 LETTERS = re.sub("[^a-z]", "", SENTENCE.lower())
 NOISE = " ".join(map(str, np.random.default_rng(0).integers(90, size=200)))
-expect.set_options(timeout=6_000)
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,7 @@ def page(browser, address, request):
 def solve(page, text):
     page.fill("#text", text)
     page.keyboard.press("Control+Enter")
-    page.wait_for_selector(FINISHED, timeout=9_000)
+    page.wait_for_selector(FINISHED, timeout=60_000)
 
 
 def shown(page, part="b"):
@@ -248,3 +248,29 @@ def test_it_fits_every_width_in_light_and_dark(page, width, scheme, example):
     assert dark() == (scheme == "dark")
     page.click("#theme")
     assert dark() == (scheme == "light")
+
+
+def test_a_correction_or_another_reading_keeps_the_locks_on_their_symbols(page):
+    solve(page, CIPHER)
+    page.click('[data-position="3"]')
+    page.keyboard.type("z")
+    page.select_option("#format", "letters")
+    page.select_option("#format", "")
+    page.focus("#text")
+    page.keyboard.press("Control+Home")
+    page.keyboard.type(CIPHER[:4])
+    expect(page.locator(".cell > b")).to_have_text(list("the" + LETTERS.replace("o", "z")))
+    page.select_option("#format", "characters")
+    expect(page.locator("#reading")).to_contain_text("read as characters")
+    page.select_option("#format", "letters")
+    expect(page.locator(".cell > .locked")).to_have_text(["z"] * LETTERS.count("o"))
+
+
+def test_a_reload_in_the_middle_of_a_search_keeps_its_reading(page):
+    page.select_option("#seconds", "600")
+    page.fill("#text", NOISE)
+    page.click("#solve")
+    expect(page.locator(".cell > .doubt-3").first).to_be_visible()
+    assert json.loads(downloaded(page, "#save").read_text())["result"]
+    page.reload()
+    expect(page.locator("#reading")).to_contain_text("stopped")

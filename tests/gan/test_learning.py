@@ -173,3 +173,14 @@ def test_the_penalty_is_the_squared_gap_between_the_slope_and_one():
 def test_bad_input_is_named(train, options, message):
     with pytest.raises(uncipher.InputError, match=message):
         train(**{"cipher": SECRET, "corpus": CORPUS} | options)
+
+
+def test_a_rare_letter_outside_the_alphabet_does_not_move_the_key(train):
+    cyrillic = str.maketrans("abcdefghijklmnopqrstuvwxyz", "абвгдежзиклмнопрстуфхцчшщы")
+    secret, corpus = (text.lower().translate(cyrillic) for text in (SECRET, CORPUS))
+    alphabet = "абвгдежзиклмнопрстуфхцчшщы"
+    secret = secret.replace("фзд ", "фздё ", 9)
+    cipher = uncipher.encipher(secret.replace("ё", "§"), "vigenere", "гк", alphabet=alphabet).ciphertext.replace(
+        "§", "ё"
+    )
+    assert agreement(train(cipher, corpus).apply(cipher), secret) > 0.98

@@ -1,4 +1,7 @@
 import json
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -44,3 +47,13 @@ def test_lines_give_lines_that_match_those_of_the_file(command):
     assert "2 solved, 1 bad" in err
     rows = list(map(json.loads, command("solve", "many.txt", "--lines", "--json")[1].splitlines()))
     assert [(row["input"], "error" in row) for row in rows] == [(f"many.txt:{n}", n == 3) for n in (1, 3, 4)]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_batch_that_is_ended_leaves_no_process_and_no_traceback(tmp_path, ending):
+    (tmp_path / "many.txt").write_text("\n".join(CIPHERS * 2000))
+    arguments = [sys.executable, "-m", "uncipher", "solve", tmp_path / "many.txt", "--lines", "--threads", "2"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert [process.stdout.readline() for _ in range(240)][-1] == PLAIN[239 % len(PLAIN)] + "\n"
+        process.send_signal(ending)
+        assert "Traceback" not in process.communicate(timeout=60)[1]  # the workers hold the pipes open

@@ -51,3 +51,14 @@ def test_a_notebook_shows_symbols_over_letters_and_no_markup_of_the_inputs():
     shown = re.sub(r"<[^>]*>|&#8203;", "", html)
     assert shown.startswith("solved: shift, EnglishGTUhRe XkReLy")
     assert "&lt;QdBo" in shown
+
+
+def test_guesses_and_letters_that_the_key_cannot_hold_are_in_the_plaintext():
+    numbers = uncipher.encipher(HARBOUR, "homophonic", seed=1).ciphertext.split()
+    text = f"<CLEARTEXT EN Dear Sir>\n{' '.join([*numbers[:5], '?', *numbers[6:]])}\n<CLEARTEXT EN yours truly>"
+    solution = uncipher.solve(text)
+    assert (solution.guesses, solution.aligned().plaintext) == ({5: "h"}, solution.plaintext)
+    assert solution.segmented.endswith("had happened yours truly")
+    assert solution.aligned().edited({5: "x"}).letters[4:7] == ["t", "x", "e"]
+    turned = uncipher.align(*uncipher.encipher(SENTENCE, "vigenere", "lemon")).edited({0: "t", 5: "x"})
+    assert (turned.letters[0], turned.letters[5]) == ("T", "x")

@@ -54,7 +54,7 @@ def run_batch(
                 console.result(f"==> {name} <==")
             if isinstance(result, InputError):
                 tally["bad"] += 1
-                console.complain(str(result) if name in str(result) else f"{name}: {result}")
+                console.complain(str(result) if result is text else f"{name}: {result}")
                 if as_json:
                     console.result(json.dumps({"input": name, "error": str(result)}, ensure_ascii=False))
             elif result is not None:

@@ -129,9 +129,9 @@ def _connect(address: str, setup: Setup | None, stack: ExitStack) -> Cluster:
     if not isinstance(address, str) or not address.strip():
         raise InputError("the cluster must be a scheduler's address, such as tcp://HOST:8786")
     stack.enter_context(dask.config.set(_CONFIG))
-    chatter = logging.getLogger("distributed")
-    stack.callback(chatter.setLevel, chatter.level)
-    chatter.setLevel(logging.CRITICAL + 1)
+    for chatter in map(logging.getLogger, ("distributed", "distributed.client")):
+        stack.callback(chatter.setLevel, chatter.level)
+        chatter.setLevel(logging.CRITICAL + 1)
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except Exception as error:

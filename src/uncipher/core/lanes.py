@@ -59,7 +59,7 @@ def load(_typing: Any, array: Any, offset: Any) -> Any:
     """The 32 numbers from `offset` on, in an array of uint8 or float32."""
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        loaded = builder.load(_pointer(context, builder, array, *values, LANES), align=1)
+        loaded = builder.load(_pointer(context, builder, array, values[0], values[1], LANES), align=1)
         return loaded if array.dtype == types.float32 else builder.uitofp(loaded, _FLOATS)
 
     return _lanes(array, types.int64), generate

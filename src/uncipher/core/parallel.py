@@ -26,7 +26,7 @@ class Threads(ThreadPoolExecutor):
 
 
 def ordered_map(
-    executor: Executor, function: Callable[[Item], Result], items: Iterable[Item], ahead: int
+    executor: Executor, function: Callable[[Item], Result], items: Iterable[Item], ahead: int, cancel: bool = True
 ) -> Generator[Result, None, None]:
     """Like `executor.map`, but for endless or huge streams: at most `ahead` items are in hand at once."""
     if isinstance(executor, Threads) and executor.width == 1:
@@ -41,5 +41,5 @@ def ordered_map(
         while pending:
             yield pending.popleft().result()
     finally:
-        for future in pending:
+        for future in pending if cancel else ():
             future.cancel()

@@ -17,13 +17,14 @@ from uncipher.core.progress import ProgressCallback
 from uncipher.gan.banks import MAX_TOKENS, Bank, Symbols
 from uncipher.lm.ngrams import FIRST_TOKEN
 from uncipher.lm.stream import Readable, Text, read_characters, read_tokens
-from uncipher.text.alphabet import is_letter, small
+from uncipher.text.alphabet import capital, is_letter, small
 from uncipher.text.splitting import NO_READING
 from uncipher.words.period import Period, find_period, period_of
 from uncipher.words.reference import read_reference
 
 UNKNOWN_WORDS = ("<unk>", "[unk]", "<oov>", "<unknown>", "_unk", "__unk__", "unk", "oov")
 _SAMPLE = 150_000  # characters that decide the format and the period
+_STRAY = 0.002  # of the text; a periodic key makes every letter of its alphabet commoner
 _GENERALITY = 0.01  # in total variation: the fit by which a format that enciphers more must beat chance
 
 
@@ -105,13 +106,18 @@ def _bare_letter(character: str) -> str | None:
 def _ways(cipher: Text, corpus: Text, formats: Iterable[str], period: int | None) -> Iterator[_Way]:
     letters = set(filter(None, map(_letter, cipher.vocabulary[FIRST_TOKEN:])))
     latin = set(filter(str.isascii, letters))
+    shares = _shares(cipher)
+    common = {letter for letter in letters - latin if shares[letter] + shares[capital(letter)] > _STRAY}
     seen: list[list[str | None]] = []
-    for format, alphabet in product(formats, (letters, latin, letters - latin)):  # other scripts may be left in clear
+    # Another script may be left in clear; or a rare letter, which matters only if the key passes over it.
+    for format, alphabet in product(formats, (letters, latin, letters - latin, common)):
         names = character_symbols(cipher, format, alphabet)
         if [format, *names] in seen or len(set(names)) < 3:
             continue
         seen.append([format, *names])
         steps, found = _stepping(Symbols(cipher, names, np.zeros(0, np.int8), False), period)
+        if alphabet is common and found.length == 1:
+            continue
         parts_lines = found.restart or format == "characters"
         own = Symbols(cipher, names, character_strides(names, steps), parts_lines)
         for name in (small, str) if format == "characters" else (_letter, _bare_letter):

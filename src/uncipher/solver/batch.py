@@ -1,6 +1,9 @@
 """`solve_many`: separate ciphers, on every core or on a cluster, with the results in order."""
 
+import os
 import signal
+import threading
+import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import closing, contextmanager
@@ -97,7 +100,8 @@ def _spread(
                 return
             yield chunk
 
-    with closing(ordered_map(executor, partial(_solve_chunk, options, own), chunks(), _AHEAD * width)) as solved:
+    # What is left over ends with the workers. Cancelling it first would make loky fail.
+    with closing(ordered_map(executor, partial(_solve_chunk, options, own), chunks(), _AHEAD * width, False)) as solved:
         for result in chain.from_iterable(solved):
             done, seconds = done + 1, seconds + (result.seconds if isinstance(result, Solution) else 0)
             yield result
@@ -108,7 +112,9 @@ def _processes(count: int, setup: Callable[[], None] | None) -> Iterator[Executo
     """Short ciphers spend most of their time in Python, so threads would only take turns."""
     from loky import ProcessPoolExecutor
 
-    executor = ProcessPoolExecutor(count, initializer=_start, initargs=(setup,), env={"OPENBLAS_NUM_THREADS": "1"})
+    executor = ProcessPoolExecutor(
+        count, initializer=_start, initargs=(os.getpid(), setup), env={"OPENBLAS_NUM_THREADS": "1"}
+    )
     try:
         yield executor
     except BrokenExecutor as error:
@@ -117,7 +123,15 @@ def _processes(count: int, setup: Callable[[], None] | None) -> Iterator[Executo
         executor.shutdown(kill_workers=True)
 
 
-def _start(setup: Callable[[], None] | None) -> None:
+def _start(parent: int, setup: Callable[[], None] | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the process that started this one
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     if setup:
         setup()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed can't say so."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)

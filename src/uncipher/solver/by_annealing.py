@@ -19,7 +19,7 @@ from uncipher.solver.candidate import Candidate, Round, Scheme, Search
 from uncipher.solver.finishing import Annealing, as_found, finished
 from uncipher.solver.job import ROUGH_ORDER, Job
 from uncipher.solver.substitution import Substitution
-from uncipher.solver.verdict import is_convincing, is_fluent, is_promising
+from uncipher.solver.verdict import is_convincing, is_fluent
 
 # Many short runs solved as many tuning ciphers as a few long ones, and the easy ones sooner.
 FIRST_SWEEPS, GROWTH = 130, 0.65  # times this power of the run's number
@@ -102,7 +102,7 @@ def _rounds(task: Substitution) -> Search:
         short = len(problem.text) < _SHORT and not job.rough
         if new == best or short:
             found = [as_found(task, runs.keys[new], runs.costs[new])]
-            hopeful = found[0].strain < _NOT_WORTH_FINISHING or is_promising(found[0]) or runs.stands_out(new)
+            hopeful = found[0].strain < _NOT_WORTH_FINISHING or found[0].evidence > 0 or runs.stands_out(new)
             if task.period > 1 or ((hopeful or (short and number)) and not job.budget.spent):
                 annealing = Annealing(task, table, windows, bonds if share > 0.5 else None)
                 found = finished(annealing, runs.keys[new], runs.costs[new], job.random(number, 1))

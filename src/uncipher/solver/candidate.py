@@ -62,7 +62,7 @@ class Candidate:
     weights: Ints = field(repr=False)  # the letters that each entry decides
     has_nulls: bool = False
     confirmed: bool = False  # it is language, and searches of a large key agree on it or find nothing near as good
-    guesses: dict[int, str] = field(default_factory=dict, repr=False)  # for unreadable signs, by occurrence
+    guesses: dict[int, str] = field(default_factory=dict, repr=False)  # for unreadable signs, by position
 
     @property
     def length(self) -> float:

@@ -15,7 +15,6 @@ from uncipher.core.arrays import Array, Bools, Floats
 from uncipher.solver.candidate import Candidate
 from uncipher.study.aligned import DOUBTFUL, Aligned, align
 from uncipher.study.spelling import segmented
-from uncipher.text.alphabet import capital
 from uncipher.text.ciphertext import SMUDGED
 from uncipher.text.languages import language_name
 
@@ -34,6 +33,7 @@ class Solution:
     _segmented: "str | Callable[[], str]" = field(repr=False, compare=False)
     reading: str = field(repr=False)  # how the input was read
     word_breaks: bool = field(repr=False)  # whether its gaps were taken for word breaks
+    guesses: dict[int, str] = field(repr=False)  # for unreadable signs, by position
     _text: str = field(repr=False, compare=False, default="")
     settings: dict[str, Any] = field(repr=False, default_factory=dict)
     alternatives: list["Solution"] = field(repr=False, default_factory=list)
@@ -50,7 +50,7 @@ class Solution:
 
     def aligned(self) -> Aligned:
         """Each symbol of the ciphertext with its letter, and the confidence in that."""
-        return align(self._text, self.key, None, self.word_breaks, self.confidence, self.doubtful)
+        return align(self._text, self.key, None, self.word_breaks, self.confidence, self.doubtful, self.guesses)
 
     def _repr_html_(self) -> str:
         head = f"<b>{self.verdict}</b>: {self.cipher}, {escape(language_name(self.lang))}"
@@ -77,11 +77,7 @@ class Solution:
 
 
 def plaintext_pieces(candidate: Candidate) -> Array:
-    ciphertext = candidate.ciphertext
-    pieces = ciphertext.written(*decipher(candidate.key(), ciphertext))
-    for place, letter in candidate.guesses.items():
-        pieces[ciphertext.slots[place]] = capital(letter) if ciphertext.capitals[place] else letter
-    return pieces
+    return candidate.ciphertext.written(*decipher(candidate.key(), candidate.ciphertext), candidate.guesses)
 
 
 def to_solution(
@@ -112,4 +108,5 @@ def to_solution(
         _segmented=plaintext if spaced else partial(segmented, ciphertext, pieces, candidate.model, candidate.unit),
         reading=ciphertext.describe(),
         word_breaks=ciphertext.word_breaks,
+        guesses=candidate.guesses,
     )

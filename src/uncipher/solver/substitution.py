@@ -132,7 +132,7 @@ class Substitution:
             cipher = self.cipher
         if (text_cost := self._read.get(spelled.tobytes())) is None:
             text_cost = reading_costs(self.fluency, plain, np.arange(problem.letters + 1)[None])[0]
-        smudges = np.flatnonzero(self.entry >= self.count)
+        smudges, clear = np.flatnonzero(self.entry >= self.count), np.flatnonzero(job.ciphertext.codes == CLEAR)
         return Candidate(
             cipher=cipher,
             method=method,
@@ -150,7 +150,7 @@ class Substitution:
             weights=self.uses,
             has_nulls=bool((spelled[free, 0] == SILENT).any()),
             guesses={
-                int(place): job.model.alphabet.decode(key[self.entry[place]][None])
+                int(place - np.searchsorted(clear, place)): job.model.alphabet.decode(key[self.entry[place]][None])
                 for place in smudges[problem.counts[self.entry[smudges]] > 0]
             },
         )

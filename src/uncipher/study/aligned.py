@@ -1,7 +1,7 @@
 """A ciphertext set against a key, symbol by symbol: what the workbench and Jupyter show, and what a person edits."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
@@ -49,8 +49,9 @@ def align(
     word_breaks: bool | None = None,
     confidence: Mapping[str, float] | None = None,
     doubtful: Sequence[int] = (),
+    guesses: Mapping[int, str] | None = None,
 ) -> "Aligned":
-    """Set a text against a key for letters, or against none. `confidence` and `doubtful` are as a Solution has them."""
+    """Set a text against a key for letters, or against none. The last three are as a Solution has them."""
     if key is None:
         return Aligned(first_reading(text, load_model(FIRST_LANGUAGE), format, word_breaks), None)
     key = load_key(key)
@@ -58,7 +59,7 @@ def align(
         raise InputError(f"only a key for letters can be aligned; this one is for {key.unit}")
     ciphertext = read_for(key, text)
     breaks = break_guesses(ciphertext)[0][0] if word_breaks is None else word_breaks
-    return Aligned(replace(ciphertext, word_breaks=breaks), key, confidence, doubtful)
+    return Aligned(replace(ciphertext, word_breaks=breaks), key, confidence, doubtful, guesses or {})
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,6 +70,7 @@ class Aligned:
     key: Key | None
     _confidence: Mapping[str, float] | None = None
     _doubtful: Sequence[int] = ()
+    _guesses: Mapping[int, str] = field(default_factory=dict)  # letters by position, whatever the key says
 
     @cached_property
     def _occurrences(self) -> Ints:
@@ -82,7 +84,8 @@ class Aligned:
     def _pieces(self) -> Array:
         ciphertext = self._ciphertext
         blank = Plain([UNKNOWN] * len(ciphertext.symbols), ciphertext.codes)
-        return ciphertext.written(*decipher(self.key, ciphertext) if self.key else blank)
+        plain = decipher(self.key, ciphertext) if self.key else blank
+        return ciphertext.written(*plain, {at: letter for at, letter in self._guesses.items() if 0 <= at < len(self)})
 
     @cached_property
     def _places(self) -> Ints:
@@ -154,7 +157,7 @@ class Aligned:
         return self._ciphertext.word_breaks or (self.key is not None and " " in self.key.table.values())
 
     def edited(self, letters: Mapping[int, str]) -> "Aligned":
-        """Under a key changed so that these positions have these letters, as far as a key of its family can."""
+        """With these letters at these positions, and the key changed to fit as far as a key of its family can."""
         key = self.key
         for position, letter in letters.items():
             self._check(position)
@@ -165,7 +168,10 @@ class Aligned:
                 key = self._with_entry(key, position, letter)
             elif self._letter(key, position) != lowered(letter):
                 key = self._turned(key, position).get(lowered(letter), key)
-        return replace(self, key=key)
+        unguessed = replace(self, key=key, _guesses={})
+        read = unguessed.letters if letters else []
+        beyond = {at: lowered(letter) for at, letter in letters.items() if lowered(read[at]) != lowered(letter)}
+        return replace(unguessed, _guesses={at: c for at, c in self._guesses.items() if at not in letters} | beyond)
 
     def _check(self, position: int) -> None:
         check_whole("the position", position, 0, len(self) - 1)
@@ -230,6 +236,8 @@ class Aligned:
             "reading": ciphertext.describe(),
             "format": ciphertext.format,
             "word_breaks": ciphertext.word_breaks,
+            "period": int(self._places.max()) + 1,
+            "turning": not self._by_table,  # one letter moves a whole alphabet
             "symbols": shown_symbols(ciphertext),
             "codes": self._codes.tolist(),
             "meanings": list(map(lowered, meanings)),

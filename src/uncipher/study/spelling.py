@@ -7,7 +7,7 @@ from uncipher.core.arrays import Array, Bools, Ints
 from uncipher.lm.fluency import fluency, word_starts
 from uncipher.lm.model import Model
 from uncipher.text.alphabet import Alphabet
-from uncipher.text.ciphertext import LINE_END, PAGE_BREAK, Ciphertext
+from uncipher.text.ciphertext import PAGE_BREAK, Ciphertext
 
 
 def spelled(plain: Plain, alphabet: Alphabet, starts: Bools | None) -> tuple[Ints, Ints]:
@@ -28,14 +28,10 @@ def spelled(plain: Plain, alphabet: Alphabet, starts: Bools | None) -> tuple[Int
 def segmented(ciphertext: Ciphertext, pieces: Array, model: Model, unit: str) -> str:
     """The letters with spaces between words and nowhere else. Punctuation and cleartext keep their places."""
     slots, alphabet = ciphertext.slots, model.alphabet
-    pieces = (
-        np.array([piece if piece == PAGE_BREAK else piece.strip("\r\n") for piece in pieces], object)
-        if (ciphertext.gaps >= LINE_END).any()
-        else pieces.copy()
-    )
-    blank = pieces == " "
-    blank[slots] = False
-    pieces[blank] = ""
+    pieces, between = pieces.copy(), np.ones(len(pieces), bool)
+    between[slots] = False
+    closed_up = {piece: _closed_up(piece) for piece in set(pieces[between])}
+    pieces[between] = np.array([closed_up[piece] for piece in pieces[between]], object)
     if unit == "letters":
         code = {
             piece: alphabet.codes.get(alphabet.fold(piece[:1] or " ")[:1], 0) % len(alphabet)
@@ -46,3 +42,10 @@ def segmented(ciphertext: Ciphertext, pieces: Array, model: Model, unit: str) ->
         starts = spoken[word_starts(fluency(model, "letters"), letters)] if len(spoken) else spoken
         pieces[starts] = " " + pieces[starts]
     return PAGE_BREAK.join(" ".join(page.split()) for page in "".join(pieces).split(PAGE_BREAK))
+
+
+def _closed_up(gap: str) -> str:
+    """What stands between symbols, less the spaces and line ends that only set them out."""
+    if sum(map(str.isalpha, gap)) > 1:
+        return f" {gap} "
+    return "" if gap == " " else gap.strip("\r\n")

@@ -1,7 +1,7 @@
 """One way of reading a text as cipher symbols, with all that is needed to write plaintext in its layout."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -103,11 +103,17 @@ class Ciphertext:
         count = np.count_nonzero(self.codes != CLEAR)
         return f"{count:,} symbols, {len(self.symbols):,} distinct, read as {self.format}, {breaks}"
 
-    def written(self, letters: Sequence[str], chosen: Ints) -> Array:
-        """The pieces with `letters[chosen[i]]` for occurrence `i`, in its case. A negative choice leaves it."""
+    def written(self, letters: Sequence[str], chosen: Ints, guesses: Mapping[int, str] | None = None) -> Array:
+        """The pieces with `letters[chosen[i]]` for occurrence `i`, in its case. A negative choice leaves it.
+
+        `guesses` overrules that at some positions, which don't count letters in clear.
+        """
         cases = np.array([list(letters), ["".join(map(capital, letter)) for letter in letters]], object)
         pieces, changed = self.pieces.copy(), chosen >= 0
         pieces[self.slots[changed]] = cases[self.capitals[changed].astype(np.intp), chosen[changed]]
+        if guesses:
+            for at, letter in zip(np.flatnonzero(self.codes != CLEAR)[list(guesses)], guesses.values(), strict=True):
+                pieces[self.slots[at]] = "".join(map(capital, letter)) if self.capitals[at] else letter
         return pieces
 
 

@@ -63,7 +63,10 @@ def create_app(port: int, model: uncipher.Model | None = None) -> FastAPI:
     @app.post("/api/decode")
     async def decode(request: Request) -> Response:
         file = io.BytesIO(await request.body())
-        return await computed(lambda: {"text": uncipher.read_text(file)})
+        try:
+            return await computed(lambda: {"text": uncipher.read_text(file)})
+        except uncipher.InputError as error:  # its advice is for the command
+            raise uncipher.InputError(f"{str(error).partition(';')[0]}; save it as UTF-8 text") from error
 
     @app.post("/api/align")
     async def align(request: requests.Align) -> Response:

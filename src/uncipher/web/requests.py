@@ -56,17 +56,22 @@ class Stop(_Strict):
 class Align(Cipher):
     key: dict[str, Any] | None = None
     confidence: dict[str, Annotated[float, Field(ge=0, le=1)]] | None = None
+    guesses: dict[int, Name] = {}
     doubtful: list[Annotated[int, Field(ge=0, lt=2**40)]] = []
     locks: Annotated[list[Lock], Field(max_length=MAX_LOCKS)] = []
 
     def aligned(self) -> uncipher.Aligned:
-        """With the locks worked into the key."""
+        """With the locks worked into the key, but for any whose symbol is no longer at its position."""
         try:
             key = self.key and uncipher.Key(**self.key)
         except TypeError as error:
             raise uncipher.InputError("the key has a field that no key has, or lacks its cipher") from error
-        aligned = uncipher.align(self.text, key or None, self.format, self.word_breaks, self.confidence, self.doubtful)
-        return aligned.edited({lock.position: lock.letter for lock in self.locks})
+        aligned = uncipher.align(
+            self.text, key or None, self.format, self.word_breaks, self.confidence, self.doubtful, self.guesses
+        )
+        symbols = aligned.symbols if self.locks else []
+        held = (lock for lock in self.locks if symbols[lock.position : lock.position + 1] == [lock.symbol])
+        return aligned.edited({lock.position: lock.letter for lock in held})
 
 
 class Letters(Align):

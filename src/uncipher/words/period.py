@@ -45,7 +45,7 @@ def period_of(shard: Ints, symbols: Ints, strides: Ints | None = None, period: i
     running = np.array([found(length, False).rate for length in periods.tolist()])
     # In lines of one length the places may differ by nature, so only a period that cuts across them is proof.
     starts = in_text[in_line == 0]
-    across = ((starts[:, None] % periods == 0).mean(0) < 0.9) | (len(starts) <= 20)
+    across = ((starts[:, None] % periods == 0).sum(0) < 0.9 * len(starts)) | (len(starts) <= 20)
     length = _first_peak(running, running[0])
     by_chance = 4 * np.sqrt(2 * length / max(running[0] * len(groups) ** 2, 1))  # four standard errors
     if length > 1 and (running * across)[length - 1 :: length].max() > (_CLEARLY + by_chance) * running[0]:

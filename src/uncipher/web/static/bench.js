@@ -35,7 +35,8 @@ export class Bench {
   // What the server needs to set the text against the key.
   request(state = this.state, reading = this.reading) {
     const { format, word_breaks } = reading ? { format: null, ...reading } : state.options;
-    return { text: state.text, key: reading?.key, format, word_breaks, locks: state.locks };
+    const locks = state === this.state && this.ready ? this.shown.locks : state.locks;
+    return { text: state.text, key: reading?.key, guesses: reading?.guesses, format, word_breaks, locks };
   }
 
   report(error) {
@@ -92,7 +93,7 @@ export class Bench {
     try {
       this.#keep({
         ...wanted,
-        view: await ask("align", { ...this.request(), confidence, doubtful, locks: wanted.locks ?? [] }),
+        view: await ask("align", { ...this.request(), confidence, doubtful, ...(!wanted.locks && { locks: [] }) }),
       });
       if (wanted === this.#wanted) this.refresh();
     } catch (error) {
@@ -106,7 +107,8 @@ export class Bench {
     this.#views = [entry, ...this.#views].slice(0, VIEWS_KEPT);
   }
 
-  setText(text, typed = false) {
+  // The text is "opened" as new work, "replaced" in its box, or "edited" there.
+  setText(text, how = "opened") {
     if (text.length > this.#limit) {
       return this.report(
         new Error(
@@ -115,22 +117,33 @@ export class Bench {
       );
     }
     this.abandon();
-    const options = typed ? this.state.options : { ...EMPTY.options, time_limit: this.state.options.time_limit };
-    this.cursor = 0;
-    this.change({ ...EMPTY, text, options }, { amend: typed && this.#typing, pause: typed ? TYPING_PAUSE : 0 });
+    const { options, result } = this.state;
+    const typing = { amend: how !== "opened" && this.#typing, pause: how === "opened" ? 0 : TYPING_PAUSE };
+    if (how === "edited" && text.trim()) {
+      // The key and the locks stay. What went by position doesn't.
+      const readings = result?.readings.map((reading) => ({ ...reading, doubtful: [], guesses: {} }));
+      this.change({ text, result: result && { ...result, readings }, edited: Boolean(result) }, typing);
+    } else {
+      const kept =
+        how === "opened" ? { time_limit: options.time_limit } : { ...options, ...(this.state.text && { crib: "" }) };
+      this.cursor = 0;
+      this.change({ ...EMPTY, text, options: { ...EMPTY.options, ...kept } }, typing);
+    }
     return true;
   }
 
-  // Locks are by position, so another kind of symbol voids them.
+  // A reading of other symbols or word breaks has no use for the old key.
   setOption(name, value) {
     const options = { ...this.state.options, [name]: value };
-    const reread = name === "word_breaks" || (name === "format" && value !== this.shown?.view.format);
-    if (reread) this.abandon();
-    this.change({
-      options,
-      ...(reread && { result: null, chosen: 0 }),
-      ...(reread && name === "format" && { locks: [] }),
-    });
+    const reread = (name === "format" || name === "word_breaks") && value !== this.shown?.view[name];
+    const stale = reread && !(value === null && this.#wasAuto(name));
+    if (stale) this.abandon();
+    this.change({ options, ...(stale && { result: null, chosen: 0 }) });
+  }
+
+  // Whether the result was found with this option left open.
+  #wasAuto(name) {
+    return this.state.result?.options?.[name] === null;
   }
 
   async open(file) {
@@ -147,6 +160,9 @@ export class Bench {
   // Lock meanings from the cursor on. A null keeps what is shown.
   lock(meanings, advance = true) {
     if (!this.ready) return;
+    if (this.shown.view.turning && meanings.some((meaning) => meaning !== null && !/^\p{L}$/u.test(meaning))) {
+      return this.report(new Error("under this family a symbol is always one letter"));
+    }
     const alone = this.state.options.cipher === "simple";
     let shown = this.shown;
     for (const [offset, meaning] of meanings.slice(0, shown.length - this.cursor).entries()) {
@@ -165,13 +181,24 @@ export class Bench {
 
   // A search that is running wouldn't honour the new locks, so it ends, and its reading so far stays.
   setLocks(locks) {
-    const draft = this.running?.draft;
+    const drafted = this.#drafted;
     this.abandon();
-    this.change({
-      locks,
-      edited: true,
-      ...(draft && { result: { ...draft.result, stopped: "interrupt" }, chosen: 0 }),
-    });
+    this.change({ locks, edited: true, ...drafted });
+  }
+
+  get #drafted() {
+    const draft = this.running?.draft;
+    return draft && { result: { ...draft.result, stopped: "interrupt" }, chosen: 0 };
+  }
+
+  // The state with the reading that is on the screen, even in the middle of a search.
+  get snapshot() {
+    return { ...this.state, ...this.#drafted };
+  }
+
+  leave() {
+    if (this.#drafted) this.history.change(this.#drafted);
+    this.history.keepLatest();
   }
 
   stop() {
@@ -184,7 +211,9 @@ export class Bench {
   }
 
   async solve() {
-    const { text, locks, options, result } = this.state;
+    if (this.state.locks.length && !this.ready) await this.#fetchView(this.#wanted);
+    const { text, options, result } = this.state;
+    const locks = this.ready ? this.shown.locks : [];
     if (!text.trim()) return this.report(new Error("paste a cipher first, or pick an example"));
     const { crib, ...given } = options;
     // Without new locks, the same seed would only give the same answer.
@@ -205,7 +234,7 @@ export class Bench {
         }
         if (line.done) {
           this.running = null;
-          this.change({ result: { ...line.result, seed }, chosen: 0, edited: false });
+          this.change({ result: { ...line.result, seed, options }, chosen: 0, edited: false });
         } else this.refresh();
       }
     } catch (error) {

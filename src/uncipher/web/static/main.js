@@ -42,11 +42,16 @@ on("crib", "keydown", (event) => event.key === "Enter" && !event.ctrlKey && !eve
 
 // A cipher that is pasted in place of all that was there is solved at once.
 let replacing = false;
-on("text", "paste", ({ target }) => (replacing = target.selectionEnd - target.selectionStart === target.value.length));
-on("text", "input", ({ target }) => {
-  if (bench.setText(target.value, true) && replacing) bench.solve();
-  replacing = false;
+on(
+  "text",
+  "beforeinput",
+  ({ target }) => (replacing = target.selectionEnd - target.selectionStart === target.value.length),
+);
+on("text", "input", ({ target, inputType }) => {
+  const taken = bench.setText(target.value, replacing ? "replaced" : "edited");
+  if (taken && replacing && inputType === "insertFromPaste") bench.solve();
 });
+addEventListener("pagehide", () => bench.leave());
 on("example", "change", ({ target }) => {
   bench.setText(about.examples[target.value].text);
   target.value = "";
@@ -82,7 +87,7 @@ const actions = {
     byId("text").focus();
   },
   open: () => byId("file").click(),
-  save: () => download("cipher.uncipher.json", toFile(bench.state)),
+  save: () => download("cipher.uncipher.json", toFile(bench.snapshot)),
   undo: () => bench.step(-1),
   redo: () => bench.step(1),
   unlock: () => bench.unlock(),

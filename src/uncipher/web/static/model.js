@@ -6,8 +6,19 @@ export class Shown {
   constructor(view, locks) {
     this.view = view;
     this.length = view.codes.length;
-    this.locks = locks.filter((lock) => lock.position < this.length);
-    this.byEntry = new Map(this.locks.map((lock) => [view.entries[lock.position], lock]));
+    // If the text or its reading has changed, a lock follows its symbol where that has one meaning, or else lapses.
+    const moved = (lock) => {
+      if (lock.position < this.length && this.symbol(lock.position) === lock.symbol) return [lock];
+      const code = view.period === 1 && !view.turning ? view.symbols.indexOf(lock.symbol) : -1;
+      return code < 0 ? [] : [{ ...lock, position: view.codes.indexOf(code) }];
+    };
+    this.locks = locks.flatMap(moved);
+    this.byEntry = new Map(this.locks.map((lock) => [this.#entry(lock.position), lock]));
+  }
+
+  // Positions that share one are locked together. Under a shift or keyword, only the server can tell which do.
+  #entry(position) {
+    return this.view.turning ? position : this.view.entries[position];
   }
 
   symbol(position) {
@@ -15,7 +26,7 @@ export class Shown {
   }
 
   lock(position) {
-    return this.byEntry.get(this.view.entries[position]);
+    return this.byEntry.get(this.#entry(position));
   }
 
   letter(position) {
@@ -45,7 +56,7 @@ export class Shown {
   }
 
   without(position) {
-    return this.locks.filter((lock) => this.view.entries[lock.position] !== this.view.entries[position]);
+    return this.locks.filter((lock) => this.#entry(lock.position) !== this.#entry(position));
   }
 
   // The locks with this one added. If `alone`, no other symbol may keep the letter.

@@ -17,7 +17,7 @@ export const toFile = (state) => JSON.stringify({ uncipher_work: FORMAT, ...stat
 
 // The state in a saved file, or null if the text isn't one.
 export function fromFile(text) {
-  if (!/^\s*\{\s*"uncipher_work"/.test(text)) return null;
+  if (!/^\s*\{[^]*"uncipher_work"\s*:/.test(text)) return null;
   const damaged = new Error("this saved work is damaged");
   let saved;
   try {
@@ -67,7 +67,6 @@ export class History {
       this.#states = [EMPTY]; // storage is switched off, or was damaged
       this.#at = 0;
     }
-    addEventListener("pagehide", () => this.#timer && this.#keepLatest());
   }
 
   get state() {
@@ -112,7 +111,7 @@ export class History {
 
   #store() {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#keepLatest(), 1000);
+    this.#timer = setTimeout(() => this.keepLatest(), 1000);
     // Where there is too little room, the states furthest from this one are left out.
     for (let reach = MOST_STATES; ; reach >>= 2) {
       try {
@@ -142,7 +141,8 @@ export class History {
     sessionStorage.setItem("history", JSON.stringify({ at, states: states.map(named) }));
   }
 
-  #keepLatest() {
+  keepLatest() {
+    if (!this.#timer) return; // another tab may have newer work
     this.#timer = null;
     try {
       localStorage.setItem("work", toFile(this.state));
