@@ -56,12 +56,16 @@ class Row:
 
 
 def cryptograms(setup: Setup) -> Iterator[Row]:
-    targets = {(16, True): "13%", (32, True): "2.0%", (64, True): "0.1%", (128, True): "0.05%", (64, False): "3.9%"}
+    targets = {(16, True): "10%", (32, True): "0.7%", (64, True): "0.03%", (128, True): "0.05%", (64, False): "3.9%"}
     for length, spaces in [*((n, True) for n in (16, 32, 64, 128, 256)), *((n, False) for n in (32, 64, 128, 256))]:
         cases = [enciphered(plain, "simple", i) for i, plain in enumerate(setup.passages(length, 200, spaces))]
-        target = f"SER {targets[length, spaces]}{', 100 ms' * spaces}" if (length, spaces) in targets else ""
+        target = f"SER {targets[length, spaces]}" if (length, spaces) in targets else ""
         yield Row(
-            f"cryptograms, {length}{'' if spaces else ', no spaces'}", target, cases, error_rate, {"cipher": "simple"}
+            f"cryptograms, {length}{'' if spaces else ', no spaces'}",
+            target,
+            cases,
+            error_rate,
+            {"cipher": "simple", "time_limit": 1},
         )
 
 

@@ -32,7 +32,7 @@ def solve(
     cipher: Annotated[str, _option("NAME", f"auto, {', '.join(CIPHERS)}.")] = "auto",
     lang: Annotated[str, _option("CODE", "The plaintext's language; see `model list`.")] = "auto",
     model: console.OwnModel = None,
-    method: Annotated[str, _option("NAME", "auto, beam, anneal, em or bayes.")] = "auto",
+    method: Annotated[str, _option("NAME", "auto, beam, anneal, em, bayes, astar or ilp.")] = "auto",
     crib: Annotated[
         list[str] | None, _option("CRIB", "Q=R, QWBYQ=RACER, a phrase, or phrase@21. Repeatable.", "--crib")
     ] = None,
@@ -53,7 +53,7 @@ def solve(
     beam: Annotated[int | None, _option("N", "Beam search: keep N keys (histogram pruning).")] = None,
     threshold: Annotated[float | None, _option("NATS", "Beam search: keep keys this near the best.")] = None,
     homophones: Annotated[int | None, _option("N", "Beam search: at most N symbols a letter (n_max).")] = None,
-    order: Annotated[int | None, _option("N", "Beam search: the order of the n-grams.")] = None,
+    order: Annotated[int | None, _option("N", "The order of the n-grams, for a method that has one.")] = None,
     extension: Annotated[str | None, _option("NAME", "Beam search: searched, frequency or ngrams.")] = None,
     scoring: Annotated[str | None, _option("NAME", "Beam search: full, or paper for Nuhn et al. 2013.")] = None,
 ) -> None:

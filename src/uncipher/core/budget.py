@@ -27,6 +27,10 @@ class Budget:
         return _now() - self._start
 
     @property
+    def left(self) -> float:
+        return 0.0 if self.stopped else self._end - _now()
+
+    @property
     def stopped(self) -> bool:
         return any(stop.is_set() for stop in self._stops)
 
@@ -54,7 +58,7 @@ class Budget:
 
     def __reduce__(self) -> tuple[type["Budget"], tuple[float]]:
         """Another process gets the time that is left."""
-        return Budget, (0.0 if self.stopped else self._end - _now(),)
+        return Budget, (self.left,)
 
     def stop(self) -> None:
         self._stops[-1].set()

@@ -1,10 +1,16 @@
 """Splitting work: a plain function mapped over an executor, with the results in a fixed order."""
 
 import os
+import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
+
+from uncipher.core.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -43,3 +49,33 @@ def ordered_map(
     finally:
         for future in pending if cancel else ():
             future.cancel()
+
+
+@contextmanager
+def processes(count: int, setup: Callable[[], None] | None = None) -> Iterator[Executor]:
+    """Each runs `setup` first. They end with the block, whatever they are doing."""
+    from loky import ProcessPoolExecutor
+
+    executor = ProcessPoolExecutor(
+        count, initializer=_start, initargs=(os.getpid(), setup), env={"OPENBLAS_NUM_THREADS": "1"}
+    )
+    try:
+        yield executor
+    except BrokenExecutor as error:
+        raise InputError("a worker process was killed, perhaps for want of memory; try fewer --threads") from error
+    finally:
+        executor.shutdown(kill_workers=True)
+
+
+def _start(parent: int, setup: Callable[[], None] | None) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the process that started this one
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    if setup:
+        setup()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed can't say so."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)

@@ -14,11 +14,7 @@ _ODD = 0.15  # the share of a title's letters that may be anything
 
 def letter_costs(model: Model, unit: str, codes: Ints) -> Floats:
     table = conditionals(model, unit)
-    order = len(table.start) - 1
-    index = np.zeros(len(codes), np.int64)
-    for back in range(min(order, len(codes))):
-        index[back:] += codes[: len(codes) - back].astype(np.int64) * table.size**back
-    return table.cost[index + table.start[np.arange(1, len(codes) + 1).clip(max=order)]] / np.float32(STEPS_PER_NAT)
+    return table.cost[table.places(codes)] / np.float32(STEPS_PER_NAT)
 
 
 def plainness(model: Model, line: str) -> float:

@@ -32,6 +32,13 @@ class Conditionals(NamedTuple):
     start: Ints
     size: int
 
+    def places(self, codes: Ints) -> Ints:
+        """In `cost`, of each letter of a text after as many letters as there are."""
+        order, index = len(self.start) - 1, np.zeros(len(codes), np.int64)
+        for back in range(min(order, len(codes))):
+            index[back:] += codes[: len(codes) - back].astype(np.int64) * self.size**back
+        return index + self.start[np.arange(1, len(codes) + 1).clip(max=order)]
+
 
 class Gaps(NamedTuple):
     """The joint cost of a window of `order` letters, for every letter that could fill its gaps, in one row.

@@ -19,7 +19,7 @@ from uncipher.solver import plan, schedule
 from uncipher.solver.candidate import Candidate
 from uncipher.solver.cribs import CribError, Known
 from uncipher.solver.job import Job
-from uncipher.solver.options import Options
+from uncipher.solver.options import EXACT, Options
 from uncipher.solver.rank import best_solution, draft
 from uncipher.solver.solution import Solution
 from uncipher.study.hints import encoding_hint, statistics_hint
@@ -28,6 +28,7 @@ from uncipher.text.ciphertext import PAGE_BREAK, Ciphertext
 from uncipher.text.decode import check_text
 from uncipher.text.reading import Source
 
+_PROOF = {True: "proved: no key is likelier under this model", False: "not proved: a likelier key may exist"}
 _FINISHING = 0.03  # seconds kept back from the search for writing out the answer
 
 
@@ -110,6 +111,8 @@ def solve_with(
             return [attempt for job in jobs for attempt in plan.attempts(job, model.lang != first.lang, likely)]
 
         def widen() -> list[plan.Attempt]:
+            if options.method in EXACT:  # each try may take all the time
+                return []
             unlikely = next(batches, [])
             wider = [attempt for model in home for attempt in planned(unlikely, model)]
             for other in map(load_model, others):
@@ -133,6 +136,8 @@ def solve_with(
             raise error
         models = [first, *{attempt.model for attempt in attempts if attempt.rounds}]
         solution = _with_notes(solution, text, likely[0], models)
+        if solution.proved is not None:
+            solution = replace(solution, notes=[_PROOF[solution.proved], *solution.notes])
         settings = _settings(options, best)
         return replace(solution, settings=settings, seconds=round(budget.elapsed, 4), stopped=stopped)
 

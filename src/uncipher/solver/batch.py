@@ -1,12 +1,8 @@
 """`solve_many`: separate ciphers, on every core or on a cluster, with the results in order."""
 
-import os
-import signal
-import threading
-import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import closing
 from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeAlias
@@ -14,7 +10,7 @@ from typing import Any, TypeAlias
 from uncipher.core.cluster import Workers, workers
 from uncipher.core.errors import InputError
 from uncipher.core.files import PathLike
-from uncipher.core.parallel import Threads, ordered_map
+from uncipher.core.parallel import Threads, ordered_map, processes
 from uncipher.lm.model import Model
 from uncipher.lm.share import sharing
 from uncipher.solver.api import solve_with
@@ -64,8 +60,9 @@ def _results(
             if seconds > _WORTH_PROCESSES and executor.width > 1:
                 more = list(islice(texts, executor.width))
                 if len(more) == executor.width:
-                    with _processes(executor.width, sharing(own)) as processes:
-                        yield from _spread(chain(more, texts), options, own, processes, executor.width)
+                    # Short ciphers spend most of their time in Python, so threads would only take turns.
+                    with processes(executor.width, sharing(own)) as pool:
+                        yield from _spread(chain(more, texts), options, own, pool, executor.width)
                 else:
                     yield from (_solve(text, options, own, executor) for text in more)
 
@@ -105,33 +102,3 @@ def _spread(
         for result in chain.from_iterable(solved):
             done, seconds = done + 1, seconds + (result.seconds if isinstance(result, Solution) else 0)
             yield result
-
-
-@contextmanager
-def _processes(count: int, setup: Callable[[], None] | None) -> Iterator[Executor]:
-    """Short ciphers spend most of their time in Python, so threads would only take turns."""
-    from loky import ProcessPoolExecutor
-
-    executor = ProcessPoolExecutor(
-        count, initializer=_start, initargs=(os.getpid(), setup), env={"OPENBLAS_NUM_THREADS": "1"}
-    )
-    try:
-        yield executor
-    except BrokenExecutor as error:
-        raise InputError("a worker process was killed, perhaps for want of memory; try fewer --threads") from error
-    finally:
-        executor.shutdown(kill_workers=True)
-
-
-def _start(parent: int, setup: Callable[[], None] | None) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the process that started this one
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-    if setup:
-        setup()
-
-
-def _end_with(parent: int) -> None:
-    """A parent that is killed can't say so."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)

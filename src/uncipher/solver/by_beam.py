@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
+from uncipher.core.arrays import Floats, Ints
 from uncipher.core.errors import MisfitError
 from uncipher.lm.lexicon import patterns
 from uncipher.lm.tables import MOST_ORDER, conditionals
 from uncipher.search.beam import BeamSettings, beam_search
 from uncipher.search.guide import WordGuide
-from uncipher.solver.candidate import Round, Search, posterior
+from uncipher.solver.candidate import TEMPERATURE, Round, Search, posterior
 from uncipher.solver.job import ROUGH_ORDER, Job
 from uncipher.solver.substitution import Substitution
 from uncipher.solver.verdict import is_clean
@@ -19,6 +20,8 @@ WIDTHS = (2000, 16_000, 128_000)
 ROUGH_WIDTH = 150
 THRESHOLD = 35.0  # nats
 _FULL_WIDTH_LENGTH = 100  # a longer text needs a narrower beam to start with
+_SHORT = 45  # letters; even a flawless reading of so few is worth the second beam
+_WEIGHED = 200  # keys
 _LONG = 200  # letters; the widest beam adds nothing here
 _RESCORED_LETTERS = 150_000  # keys times length: some 20 ms
 _MOST_CELLS = 2**30  # width times symbols
@@ -48,6 +51,7 @@ def _rounds(task: Substitution, homophones: int) -> Search:
     threshold = math.inf if paper or (options.top or 1) > 1 or options.beam or homophones > 1 else THRESHOLD
     threshold /= min(task.scale, 1)
     guided = job.ciphertext.word_breaks and job.unit == "spaced" and "words" in job.model.units
+    short = len(problem.text) <= _SHORT and not (options.tuned_beam or job.rough or options.top)
     previous = None
     for width in widths:
         rough = job.rough and previous is None and not options.beam
@@ -66,14 +70,26 @@ def _rounds(task: Substitution, homophones: int) -> Search:
             keys = keys[: max(_RESCORED_LETTERS // (10 if rough else 1) // len(problem.text), options.readings)]
             costs = task.costs(keys)
         best = np.argsort(costs, kind="stable")[: options.readings]
+        if short:
+            best = _safest_first(task, keys, costs, best)
         candidates = [
             task.candidate(keys[i], costs[i], confidence, "beam")
             for i, confidence in zip(best, posterior(keys, costs * min(task.scale, 1), best), strict=True)
         ]
         again = previous is not None and np.array_equal(previous, keys[best[0]])
-        settled = again or width == widths[-1] or (not rough and is_clean(candidates[0]))
+        settled = (
+            again or width == widths[-1] or (not rough and is_clean(candidates[0]) and not (short and previous is None))
+        )
         yield Round(candidates, settled, 3 + width * len(problem.text) / 10_000)
         if (again or len(problem.text) > _LONG) and width > widths[job.rough]:
             return
         previous = keys[best[0]]
         threshold *= 1.5
+
+
+def _safest_first(task: Substitution, keys: Ints, costs: Floats, best: Ints) -> Ints:
+    """Lead with the key that is expected to have the fewest wrong letters, and give it the likeliest one's cost."""
+    likely = np.argsort(costs, kind="stable")[:_WEIGHED]
+    safest = likely[(posterior(keys, costs * TEMPERATURE, likely) @ task.uses).argmax()]
+    costs[safest] = costs[best[0]]
+    return np.append(safest, best[best != safest])[: len(best)]

@@ -61,6 +61,7 @@ class Candidate:
     confidence: Floats = field(repr=False)  # in each entry, if the reading as a whole is right
     weights: Ints = field(repr=False)  # the letters that each entry decides
     has_nulls: bool = False
+    proved: bool | None = None  # by an exact search, that no key costs less under its model
     confirmed: bool = False  # it is language, and searches of a large key agree on it or find nothing near as good
     guesses: dict[int, str] = field(default_factory=dict, repr=False)  # for unreadable signs, by position
 

@@ -18,8 +18,10 @@ METHODS = {
     "anneal": ("homophonic", "quagmire", "periodic"),
     "em": TABLE_CIPHERS,
     "bayes": TABLE_CIPHERS,
+    "astar": ("simple",),
+    "ilp": ("simple",),
 }
-LEARNING = ("em", "bayes")
+LEARNING, EXACT = ("em", "bayes"), ("astar", "ilp")
 MAX_BEAM = 10_000_000
 DEFAULT_TOP = 5
 _BEAM_OPTIONS = ("beam", "threshold", "homophones", "order", "extension", "scoring")
@@ -66,7 +68,7 @@ class Options:
         check_whole("top", self.top, 1, 10_000)
         check_whole("the beam", self.beam, 1, MAX_BEAM)
         check_whole("homophones", self.homophones, 1, MAX_SYMBOLS)
-        check_whole("the order", self.order, *((2, 3) if self.method in LEARNING else (1, 8)))
+        check_whole("the order", self.order, *((2, 3) if self.method in LEARNING + EXACT else (1, 8)))
         if not (isinstance(self.time_limit, Real) and self.time_limit > 0):
             raise InputError(f"the time limit must be a number of seconds above 0; got {self.time_limit!r}")
         if self.threshold is not None and not (isinstance(self.threshold, Real) and 0 <= self.threshold <= math.inf):
@@ -82,7 +84,7 @@ class Options:
     def tuned_beam(self) -> list[str]:
         """The options of beam search that were given. Any one of them chooses that method."""
         given = [name for name in _BEAM_OPTIONS if getattr(self, name) is not None]
-        return [name for name in given if name != "order" or self.method not in LEARNING]
+        return [name for name in given if name != "order" or self.method not in LEARNING + EXACT]
 
     @property
     def ciphers(self) -> tuple[str, ...]:

@@ -14,10 +14,11 @@ from uncipher.solver.by_alphabets import by_quagmire, likely_schemes
 from uncipher.solver.by_annealing import by_annealing
 from uncipher.solver.by_beam import by_beam
 from uncipher.solver.by_keyword import by_keyword, by_trial
+from uncipher.solver.by_proof import by_proof
 from uncipher.solver.candidate import Candidate, Scheme, Search
 from uncipher.solver.cribs import resolve
 from uncipher.solver.job import Job
-from uncipher.solver.options import LEARNING
+from uncipher.solver.options import EXACT, LEARNING
 from uncipher.solver.placing import placing
 from uncipher.solver.ring import Ring
 from uncipher.text.ciphertext import Ciphertext
@@ -150,9 +151,13 @@ def _table_leads(base: Job, handicap: float) -> Iterator[_Lead]:
         from uncipher.solver.by_learning import by_learning  # SciPy is slow to import
 
         simple = homophonic = by_learning
+    if options.method in EXACT:
+        simple = by_proof
     space_is_symbol = reading.format == "characters"
     may_have_spaces = (
-        "spaced" in model.units and not reading.word_breaks and (space_is_symbol or not options.tuned_beam)
+        "spaced" in model.units
+        and not reading.word_breaks
+        and (space_is_symbol or not (options.tuned_beam or options.method in EXACT))
     )
     for cipher, search, with_spaces in (
         ("simple", simple, "simple with a space"),

@@ -34,6 +34,7 @@ class Solution:
     reading: str = field(repr=False)  # how the input was read
     word_breaks: bool = field(repr=False)  # whether its gaps were taken for word breaks
     guesses: dict[int, str] = field(repr=False)  # for unreadable signs, by position
+    proved: bool | None = field(repr=False)  # by an exact method, that no key is likelier under its model
     _text: str = field(repr=False, compare=False, default="")
     settings: dict[str, Any] = field(repr=False, default_factory=dict)
     alternatives: list["Solution"] = field(repr=False, default_factory=list)
@@ -109,4 +110,5 @@ def to_solution(
         reading=ciphertext.describe(),
         word_breaks=ciphertext.word_breaks,
         guesses=candidate.guesses,
+        proved=candidate.proved,
     )

@@ -18,10 +18,12 @@ from uncipher.solver.candidate import FAMILY_COST, SAMPLE, Candidate, Scheme, pe
 from uncipher.solver.cribs import contradiction
 from uncipher.solver.job import Job
 from uncipher.solver.layout import lay_out
+from uncipher.solver.options import EXACT
 from uncipher.text.ciphertext import APOSTROPHE, CLEAR, LINE_END, SMUDGED
 
 AGREEMENT = 0.85  # the share of the text on which two keys count as the same
 _MOST_APOSTROPHES = 12
+_WHOLE = 20_000  # letters; a proof for an excerpt would prove nothing
 
 
 class Substitution:
@@ -47,8 +49,8 @@ class Substitution:
             if entry in self.meanings:
                 raise contradiction([job.known.meanings[entry][0], crib], "one symbol would have two meanings")
             whole.locks[entry] = alphabet.codes[letter]
-        self.problem = whole.excerpt()
-        self.uses = self.problem.uses
+        self.problem = whole if job.options.method in EXACT and len(whole.text) <= _WHOLE else whole.excerpt()
+        self.uses, self.excerpted = self.problem.uses, self.problem is not whole
         self.scale = ciphertext.novelty * len(whole.text) / max(len(self.problem.text), 1)
         counts = self.problem.counts
         if not ciphertext.word_breaks:  # any spaces that were set among the symbols aren't in the ciphertext
