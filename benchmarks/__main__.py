@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import uncipher
-from benchmarks import batches, choosing, gan, process, translation, words, workbench
+from benchmarks import batches, choosing, gan, paper, process, translation, words, workbench
 from benchmarks.solvers import Ours, Outcome, Peer
 from benchmarks.tasks import TASKS, Row, Setup
 from uncipher.text.alphabet import LATIN
@@ -20,6 +20,7 @@ REPORTS = {
     "train": process.train,
     "batches": batches.report,
     "workbench": workbench.report,
+    "paper": paper.report,
     "words": words.report,
     "gan": gan.report,
     "departures": gan.departures,

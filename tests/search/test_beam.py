@@ -9,7 +9,7 @@ import uncipher
 from uncipher.core.budget import Budget
 from uncipher.lm.lexicon import patterns
 from uncipher.lm.ngrams import FIRST_TOKEN, token_costs
-from uncipher.lm.tables import conditionals
+from uncipher.lm.tables import conditionals, states_after
 from uncipher.search import guide as guiding
 from uncipher.search.beam import BeamSettings, beam_search
 from uncipher.search.extension import EXTENSION_ORDERS, WORTH, extension_order
@@ -20,7 +20,9 @@ texts = st.lists(st.integers(0, 3), min_size=1, max_size=14).map(lambda text: np
 
 def search(model, problem, budget=None, **settings):
     settings = BeamSettings(**{"width": 10**4, "threshold": np.inf, "homophones": 1, "order": 3, **settings})
-    return beam_search(problem, model.ngrams("letters"), conditionals(model, "letters"), settings, budget or Budget())
+    table = conditionals(model, "letters")
+    settings = settings._replace(states=states_after(model, "letters", table))
+    return beam_search(problem, model.ngrams("letters"), table, settings, budget or Budget())
 
 
 def ngram_cost(model, gram):

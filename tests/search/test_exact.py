@@ -10,9 +10,9 @@ from tests.samples import LETTER, SENTENCE
 from uncipher.core.budget import Budget
 from uncipher.lm.ngrams import FIRST_TOKEN, token_costs
 from uncipher.lm.tables import STEPS_PER_NAT, conditionals
-from uncipher.search import astar as astar_module
+from uncipher.search import ilp, relaxation
 from uncipher.search.astar import astar
-from uncipher.search.exact import key_cost
+from uncipher.search.exact import allowed_letters, key_cost
 from uncipher.search.ilp import solve_program
 from uncipher.search.problem import Problem
 
@@ -28,9 +28,10 @@ def test_both_find_what_brute_force_does(tiny_model, order, text, locked, tolls)
     keys = sorted(
         (key for key in keys if problem.locks[0] in (-1, key[0])), key=lambda key: key_cost(problem, table, key)
     )
+    allowed = allowed_letters(problem, 6, problem.locks)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(astar_module, "_TOLL_ROUNDS", 50 * tolls)
-        found = astar(problem, table, keys[-1], Budget()), solve_program(problem, table, 60)
+        patch.setattr(relaxation, "_TOLL_ROUNDS", 50 * tolls)
+        found = astar(problem, table, keys[-1], Budget()), solve_program(problem, table, allowed, 60)
     assert [(key_cost(problem, table, key), proved) for key, proved in found] == [
         (key_cost(problem, table, keys[0]), True)
     ] * 2
@@ -59,6 +60,7 @@ def test_out_of_time_they_give_a_key_and_no_proof(method):
     assert (solution.proved, solution.stopped, solution.key.cipher) == (False, "time limit", "simple")
 
 
-def test_a_program_that_is_too_large_is_refused():
+def test_a_program_that_is_too_large_is_refused(monkeypatch):
+    monkeypatch.setattr(ilp, "MOST_VARIABLES", 10)
     with pytest.raises(uncipher.InputError, match="variables"):
-        uncipher.solve(LETTER, method="ilp", order=3, word_breaks=False)
+        uncipher.solve(SENTENCE, method="ilp")

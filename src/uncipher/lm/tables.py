@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from uncipher.core.arrays import Array, Floats, Ints
+from uncipher.core.jit import kernel, wide
 from uncipher.core.lanes import LANES
 from uncipher.lm.model import Model
-from uncipher.lm.ngrams import FIRST_TOKEN, Ngrams
+from uncipher.lm.ngrams import FIRST_TOKEN, NO_HISTORY, Ngrams, advance
 from uncipher.lm.trie import levels, parents
 from uncipher.lm.units import letter_count
 
@@ -134,3 +135,22 @@ def _aligned(rows: Ints) -> Ints:
     copy = buffer[-buffer.ctypes.data % LANES :][: rows.size].reshape(rows.shape)
     copy[:] = rows
     return copy
+
+
+def states_after(model: Model, unit: str, table: Conditionals) -> Ints:
+    """The model's state after each of a table's longest n-grams, from which longer ones can be scored."""
+
+    def build() -> dict[str, Array]:
+        states = np.array([NO_HISTORY], np.int32)
+        for _ in table.start[1:]:
+            shorter, states = states, np.empty(len(states) * table.size, np.int32)
+            _advance_all(model.ngrams(unit), shorter, table.size, states)
+        return {"states": states}
+
+    return model.table(f"{unit}-states-{len(table.start) - 1}", build, lambda states: states)
+
+
+@kernel
+def _advance_all(model: Ngrams, states: Ints, size: int, out: Ints) -> None:
+    for i in range(len(out)):
+        out[i] = advance(model, wide(states[i // size]), FIRST_TOKEN + i % size)[1]

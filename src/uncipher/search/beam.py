@@ -13,7 +13,7 @@ import numpy as np
 from uncipher.core.arrays import Bools, Floats, Ints
 from uncipher.core.budget import Budget
 from uncipher.core.jit import inlined, kernel, wide
-from uncipher.lm.ngrams import FIRST_TOKEN, NO_HISTORY, Ngrams, advance
+from uncipher.lm.ngrams import FIRST_TOKEN, Ngrams, advance
 from uncipher.lm.tables import STEPS_PER_NAT, Conditionals
 from uncipher.search.extension import extension_order
 from uncipher.search.guide import WordGuide
@@ -30,6 +30,7 @@ class BeamSettings(NamedTuple):
     order: int
     extension: str = "searched"
     paper_score: bool = False
+    states: Ints = np.zeros(0, np.int32)  # from `states_after`, if the order is above the table's
 
 
 class _Step(NamedTuple):
@@ -44,6 +45,7 @@ class _Step(NamedTuple):
     counts: Ints
     homophones: int
     charge_choice: bool
+    states: Ints
 
 
 def beam_search(
@@ -66,7 +68,8 @@ def beam_search(
         lengths = _counted_lengths(fixed[problem.text], settings)
         end = np.flatnonzero(lengths != before)
         most = len(fixed) if problem.loose[symbol] else settings.homophones
-        step = _Step(symbol, problem.text, end, before[end], lengths[end], earlier, counts, most, charge_choice)
+        changes = end, before[end], lengths[end]
+        step = _Step(symbol, problem.text, *changes, earlier, counts, most, charge_choice, settings.states)
         if guide:
             guide.begin(symbol)
         kept, costs = _extend_and_prune(keys, costs, step, problem.letters, model, table, settings, budget, guide)
@@ -143,7 +146,7 @@ def _extend(
         for term in range(len(step.end)):
             length = step.before[term]
             if length >= len(table.start):
-                withdrawn += _long_cost(model, step, key, step.end[term], length, wide(0))
+                withdrawn += _long_cost(model, table, step, key, step.end[term], length, wide(0))
             elif length:
                 withdrawn += table.cost[_locate(table, step, key, step.end[term], length)[0]] / STEPS_PER_NAT
         living = 0
@@ -163,7 +166,7 @@ def _extend(
                 if length < len(table.start):
                     cost[letter] += table.cost[index + letter * stride] * np.float32(1 / STEPS_PER_NAT)
                 else:
-                    cost[letter] += _long_cost(model, step, key, step.end[term], length, letter)
+                    cost[letter] += _long_cost(model, table, step, key, step.end[term], length, letter)
                 alive[living] = letter
                 living += cost[letter] <= cut  # costs only grow from here
             if not living:
@@ -182,10 +185,12 @@ def _locate(table: Conditionals, step: _Step, key: Ints, end: int, length: int) 
 
 
 @inlined
-def _long_cost(model: Ngrams, step: _Step, key: Ints, end: int, length: int, letter: int) -> float:
+def _long_cost(model: Ngrams, table: Conditionals, step: _Step, key: Ints, end: int, length: int, letter: int) -> float:
     """The cost of an n-gram too long for the dense table."""
-    cost, state = 0.0, wide(NO_HISTORY)
-    for place in range(end - length + 1, end + 1):
+    head = len(table.start) - 1
+    index, stride = _locate(table, step, key, end - length + head, head)
+    cost, state = 0.0, wide(step.states[index - table.start[head] + letter * stride])
+    for place in range(end - length + head + 1, end + 1):
         symbol = step.text[place]
         cost, state = advance(model, state, FIRST_TOKEN + (letter if symbol == step.symbol else key[symbol]))
     return max(cost, 0.0)

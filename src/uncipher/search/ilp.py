@@ -3,6 +3,7 @@ Optimally with Low-Order N-gram Models".
 
 The paper has a binary variable for each symbol and letter, and links between the letters of each two places. Here
 the links are once for each distinct n-gram of symbols, weighted by its count, and need not be declared whole.
+Letters whose bound is above the cost of a known key are left out.
 """
 
 from collections import Counter
@@ -12,7 +13,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from uncipher.core.arrays import Ints
+from uncipher.core.arrays import Bools, Ints
 from uncipher.core.budget import Budget
 from uncipher.core.errors import MisfitError
 from uncipher.core.parallel import processes
@@ -20,13 +21,18 @@ from uncipher.core.setup import setup_clock
 from uncipher.lm.tables import Conditionals
 from uncipher.search.exact import Optimum, allowed_letters, key_cost
 from uncipher.search.problem import Problem
+from uncipher.search.relaxation import Relaxation
 
 MOST_VARIABLES = 2_000_000  # some 3 GB
 
 
 def ilp(problem: Problem, table: Conditionals, key: Ints, budget: Budget) -> Optimum:
     """The cheapest key or, if the time runs out, the better of `key` and the solver's best."""
-    choices = allowed_letters(problem, table.size, problem.locks).sum(1)
+    cost, allowed = key_cost(problem, table, key), allowed_letters(problem, table.size, problem.locks)
+    allowed &= Relaxation(problem, table, cost, budget).bounds(problem.locks) <= cost
+    if budget.spent:
+        return Optimum(key, False)
+    choices = allowed.sum(1)
     variables = sum(int(choices[list(gram)].prod()) for gram in _grams(problem, table))
     if variables > MOST_VARIABLES:
         raise MisfitError(f"ilp would need {variables:,} variables, of {MOST_VARIABLES:,}; try --order 2, or astar")
@@ -34,11 +40,11 @@ def ilp(problem: Problem, table: Conditionals, key: Ints, budget: Budget) -> Opt
     with processes(1) as process:
         with setup_clock.counting():
             process.submit(_ready).result()
-        solving = process.submit(solve_program, problem, table, 0.9 * budget.left)
+        solving = process.submit(solve_program, problem, table, allowed, 0.9 * budget.left)
         while not budget.spent and not wait([solving], 0.01).done:
             pass
         found = solving.result() if solving.done() else None
-    if found is None or key_cost(problem, table, found.key) > key_cost(problem, table, key):
+    if found is None or key_cost(problem, table, found.key) > cost:
         return Optimum(key, False)
     return found
 
@@ -56,8 +62,8 @@ def _grams(problem: Problem, table: Conditionals) -> Counter[tuple[int, ...]]:
     return grams
 
 
-def solve_program(problem: Problem, table: Conditionals, seconds: float) -> Optimum | None:
-    size, allowed, grams = table.size, allowed_letters(problem, table.size, problem.locks), _grams(problem, table)
+def solve_program(problem: Problem, table: Conditionals, allowed: Bools, seconds: float) -> Optimum | None:
+    size, grams = table.size, _grams(problem, table)
     readings: dict[tuple[int, ...], Ints] = {}  # of each n-gram, as rising numbers in base `size`
     first: dict[tuple[int, ...], int] = {}  # its first variable
     costs, entries, variables, rows = [], [], 0, 0
@@ -97,7 +103,7 @@ def solve_program(problem: Problem, table: Conditionals, seconds: float) -> Opti
         constraints=constraints,
         integrality=np.arange(variables) < len(owner),
         bounds=Bounds(0, 1),
-        options={"time_limit": max(seconds, 0), "mip_rel_gap": 0},
+        options={"time_limit": max(seconds, 0), "mip_rel_gap": 0, "presolve": False},
     )
     if result.x is None:
         return None

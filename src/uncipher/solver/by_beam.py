@@ -7,7 +7,7 @@ import numpy as np
 from uncipher.core.arrays import Floats, Ints
 from uncipher.core.errors import MisfitError
 from uncipher.lm.lexicon import patterns
-from uncipher.lm.tables import MOST_ORDER, conditionals
+from uncipher.lm.tables import MOST_ORDER, conditionals, states_after
 from uncipher.search.beam import BeamSettings, beam_search
 from uncipher.search.guide import WordGuide
 from uncipher.solver.candidate import TEMPERATURE, Round, Search, posterior
@@ -64,12 +64,14 @@ def _rounds(task: Substitution, homophones: int) -> Search:
             extension=options.extension or ("searched" if not paper else "ngrams" if homophones > 1 else "frequency"),
             paper_score=paper,
         )
+        if settings.order >= len(table.start):
+            settings = settings._replace(states=states_after(job.model, job.unit, table))
         guide = WordGuide(problem, patterns(job.model)) if guided and homophones == 1 and not paper else None
         keys, costs = beam_search(problem, job.model.ngrams(job.unit), table, settings, job.budget.part(0.03), guide)
         if not paper:
             keys = keys[: max(_RESCORED_LETTERS // (10 if rough else 1) // len(problem.text), options.readings)]
             costs = task.costs(keys)
-        best = np.argsort(costs, kind="stable")[: options.readings]
+        best: Ints = np.argsort(costs, kind="stable")[: options.readings]
         if short:
             best = _safest_first(task, keys, costs, best)
         candidates = [
