@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import uncipher
-from benchmarks import batches, choosing, gan, paper, process, translation, words, workbench
+from benchmarks import batches, choosing, corners, gan, paper, process, translation, words, workbench
 from benchmarks.solvers import Ours, Outcome, Peer
 from benchmarks.tasks import TASKS, Row, Setup
 from uncipher.text.alphabet import LATIN
@@ -21,6 +21,7 @@ REPORTS = {
     "batches": batches.report,
     "workbench": workbench.report,
     "paper": paper.report,
+    "corners": corners.report,
     "words": words.report,
     "gan": gan.report,
     "departures": gan.departures,

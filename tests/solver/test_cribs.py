@@ -80,3 +80,9 @@ def test_a_phrase_somewhere_solves_what_is_too_short_without_it(cipher, key):
 def test_cribs_that_cannot_hold_are_named(cribs, cipher, cause):
     with pytest.raises(InputError, match=cause):
         uncipher.solve(SHORT, cribs=cribs, cipher=cipher)
+
+
+def test_phrases_that_no_key_can_be_found_for_end_with_the_time():
+    text = uncipher.encipher(SENTENCE, "quagmire", seed=1).ciphertext
+    with pytest.raises(uncipher.InputError, match="no key was found"):
+        uncipher.solve(text, cipher="quagmire", lang="en", cribs=["thbiolcl", "clerk"], time_limit=1e-6)

@@ -74,3 +74,9 @@ def inlined(function: Function) -> Function:
     dispatcher = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
     dispatcher.source_files = _sources(function)
     return cast(Function, dispatcher)
+
+
+@inlined
+def next_random(state: int) -> int:
+    """Knuth's linear congruential step, on an int64. Only the high bits are worth using."""
+    return state * 6364136223846793005 + 1442695040888963407

@@ -1,7 +1,5 @@
 """A stored word model made to look like one just counted from a corpus: its words by frequency, and its counts."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from uncipher.core.arrays import Floats, Ints
@@ -82,10 +80,8 @@ def _renumbered(model: Ngrams, order: Ints) -> tuple[Ngrams, Ints]:
     spans = trie.levels(model.first_child)
     number = np.zeros(spans[1].stop - 1, np.int32)
     number[order] = np.arange(len(order))
-    rows = [number[:, None]]
-    for histories, span in pairwise(spans[1:]):
-        heads = rows[-1][trie.parents(model.first_child, histories) - histories.start]
-        rows.append(np.column_stack([heads, number[model.token[span]]]))
+    every = trie.sequences(number[model.token], model.first_child, len(spans) - 1)
+    rows = [every[span, :length] for length, span in enumerate(spans[1:], 1)]
     token, first_child, nodes = trie.build([*rows, np.arange(len(order), dtype=np.int32)[:, None]])
     old = np.zeros(len(token), np.int64)
     old[np.concatenate(nodes[:-1])] = np.arange(1, len(model.token))

@@ -40,6 +40,15 @@ def parents(first_child: Ints, level: slice) -> Ints:
     return np.repeat(np.arange(level.start, level.stop, dtype=np.int32), fanout)
 
 
+def sequences(token: Ints, first_child: Ints, width: int) -> Ints:
+    """A row for each node, with its tokens and then MISSING."""
+    rows = np.full((len(token), width), MISSING, np.int32)
+    for length, (heads, span) in enumerate(pairwise(levels(first_child))):
+        rows[span] = rows[parents(first_child, heads)]
+        rows[span, length] = token[span]
+    return rows
+
+
 def build(groups: Sequence[Ints]) -> tuple[Ints, Ints, list[Ints]]:
     """The trie of the rows of some matrices: `token`, `first_child`, and each matrix's nodes."""
     nodes: list[Ints] = [np.zeros(len(rows), np.int64) for rows in groups]

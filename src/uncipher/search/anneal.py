@@ -17,7 +17,7 @@ import numpy as np
 
 from uncipher.core.arrays import Floats, Ints, row_hashes
 from uncipher.core.budget import Budget
-from uncipher.core.jit import inlined, kernel, wide
+from uncipher.core.jit import inlined, kernel, next_random, wide
 from uncipher.core.lanes import BLOCK, LANES, WINDOWS, add_block, least, load, prefetch, rough_log2, sum_rows
 from uncipher.lm.tables import JOINT_STEPS, Gaps
 from uncipher.search.problem import FREE, Problem
@@ -144,7 +144,7 @@ def anneal(
         key = np.where(problem.locks == FREE, random.integers(problem.letters, size=len(problem.locks)), problem.locks)
     temperatures = np.linspace(hot, cold, sweeps, dtype=np.float32) * (BONDED_HEAT if bonds else 1)
     bonds = bonds or Bonds.none(len(key))
-    chain = _start(table, windows, bonds, key, random.integers(2**63, size=1, dtype=np.uint64))
+    chain = _start(table, windows, bonds, key, random.integers(2**63, size=1))
     batch = max(1, _PLACES_A_CALL // len(problem.text))
     for start in range(0, sweeps, batch):
         if budget.spent:
@@ -157,7 +157,7 @@ def anneal(
 def keys_near(table: Gaps, windows: Windows, bonds: Bonds | None, key: Ints, random: np.random.Generator) -> Ints:
     """Where a key wanders at the end of cooling."""
     bonds, keys = bonds or Bonds.none(len(key)), np.empty((_SAMPLES, len(key)), np.int32)
-    chain = _start(table, windows, bonds, key, random.integers(2**63, size=1, dtype=np.uint64))
+    chain = _start(table, windows, bonds, key, random.integers(2**63, size=1))
     for row in keys:
         _sweep(table.rows, windows, bonds, chain, _WANDER)
         row[:] = chain.key
@@ -184,7 +184,7 @@ def energy(problem: Problem, table: Gaps, key: Ints) -> float:
 
 def letter_energies(table: Gaps, windows: Windows, key: Ints) -> Floats:
     """For each symbol and letter, the cost in nats of the symbol's windows if it alone took that letter."""
-    offsets = _start(table, windows, Bonds.none(len(key)), key, np.zeros(1, np.uint64)).offsets
+    offsets = _start(table, windows, Bonds.none(len(key)), key, np.zeros(1, np.int64)).offsets
     rows = table.rows[offsets[_MARGIN + windows.block[:, None] + np.arange(WINDOWS)] // table.rows.shape[1]]
     running = np.cumsum(rows.sum(1, dtype=np.int32), 0)
     return np.diff(np.concatenate([running[:1] * 0, running])[windows.first], axis=0) / JOINT_STEPS
@@ -215,8 +215,8 @@ def _sweep(rows: Ints, windows: Windows, bonds: Bonds, chain: _Chain, temperatur
         for symbol in windows.symbols:
             count, uses, tally = windows.counts[symbol], windows.uses[symbol], windows.tally[symbol]
             chain.letter_counts[tally + chain.key[symbol]] -= uses
-            random = random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            noise_at = np.int64(random >> np.uint64(40)) % _NOISE
+            random = next_random(random)
+            noise_at = random >> 40 & _NOISE - 1
             best, new = 2**31, 0
             for first in range(0, width, LANES):
                 total = load(windows.noise, noise_at + first) * (temperature * windows.heat[symbol] * JOINT_STEPS)

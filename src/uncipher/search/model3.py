@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from uncipher.core.arrays import Floats, Ints
-from uncipher.core.jit import inlined, kernel, wide
+from uncipher.core.jit import inlined, kernel, next_random, wide
 from uncipher.core.parallel import Mapper
 from uncipher.lm.ngrams import END, START, Ngrams, advance
 from uncipher.search.problem import FREE
@@ -192,7 +192,7 @@ def _consider(tokens: Ints, model: Ngrams, counts: _Counts, draw: _Draw) -> None
     weight /= draw.temperature
     if weight > draw.total[0] - 20:
         draw.total[0] = np.logaddexp(draw.total[0], weight)
-        draw.random[0] = draw.random[0] * 6364136223846793005 + 1442695040888963407
+        draw.random[0] = next_random(draw.random[0])
         if (draw.random[0] >> 33 & 2**30 - 1) < math.exp(weight - draw.total[0]) * 2**30:
             _copy(drafts, wide(_TRIAL), drafts, wide(_CHOSEN), len(tokens))
 

@@ -130,7 +130,9 @@ def solve_with(
         attempts = schedule.run([one for model in home for one in planned(likely, model)], widen, searching, report)
         stopped = "interrupt" if budget.stopped else "time limit" if searching.cut_short else None
         if not any(attempt.candidates for attempt in attempts):
-            raise _refusal(attempts, options, first, "unsolved") or InputError("no key honours the cribs")
+            raise _refusal(attempts, options, first, "unsolved") or InputError(
+                "no key was found that honours the cribs"
+            )
         solution, best = best_solution(attempts, options, text)
         if stopped != "interrupt" and (error := _refusal(attempts, options, first, solution.verdict)):
             raise error

@@ -37,7 +37,7 @@ def _rounds(job: Job, start: Callable[[Job], Search], unaided: Search) -> Search
             effort += hint.effort
             matches = _matches(hint.candidates[0], places, letters) if hint.candidates else matches
         waiting = np.flatnonzero(untried)[np.argsort(-matches[untried], kind="stable")]
-        room = _FIRST_PLACES * 3**number if matches.max() < len(letters) or number else 1
+        room = _FIRST_PLACES * 3 ** min(number, 20) if matches.max() < len(letters) or number else 1
         for first in waiting.tolist():
             if not room or (latest and job.budget.spent):
                 break
@@ -59,7 +59,7 @@ def _rounds(job: Job, start: Callable[[Job], Search], unaided: Search) -> Search
         ranked = sorted((one for some in latest.values() for one in some.candidates), key=lambda one: -one.evidence)
         good = bool(ranked) and (is_clean(ranked[0]) or (is_fluent(ranked[0]) and ranked[0].evidence > 0))
         yield Round(ranked[: 4 * job.options.readings], latest[leader].settled and (good or not untried.any()), effort)
-        if leader in finished and not untried.any():
+        if job.budget.spent or (leader in finished and not untried.any()):
             return
 
 

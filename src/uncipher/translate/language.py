@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from uncipher.lm.ngrams import END, FIRST_TOKEN, Ngrams
 from uncipher.lm.smooth import estimated
 from uncipher.lm.stream import Text, framed, rewritten
 from uncipher.search.lattice import LONGEST_PHRASE
-from uncipher.search.problem import FREE
 from uncipher.search.sentences import Sentences, segments
 from uncipher.text.prose import ends_sentence, find_style, is_tokenised, tokens_of
 
@@ -91,13 +89,5 @@ class Language:
 
     @cached_property
     def spelled(self) -> Ints:
-        return spelled(self.phrases.token, self.phrases.first_child)
-
-
-def spelled(token: Ints, first_child: Ints) -> Ints:
-    """The words of each node of a trie, padded with FREE."""
-    words, spans = np.full((len(token), LONGEST_PHRASE), FREE, np.int32), trie.levels(first_child)
-    for length, (heads, span) in enumerate(pairwise(spans)):
-        words[span] = words[trie.parents(first_child, heads)]
-        words[span, length] = token[span]
-    return words
+        """The words of each phrase, padded with FREE."""
+        return trie.sequences(self.phrases.token, self.phrases.first_child, LONGEST_PHRASE)
