@@ -274,3 +274,9 @@ def test_a_reload_in_the_middle_of_a_search_keeps_its_reading(page):
     assert json.loads(downloaded(page, "#save").read_text())["result"]
     page.reload()
     expect(page.locator("#reading")).to_contain_text("stopped")
+
+
+def test_work_that_was_saved_in_format_1_opens(page):
+    page.set_input_files("#file", Path(__file__).parent.parent / "stored" / "1.uncipher.json")
+    expect(page.locator(".cell > .locked")).to_have_text(["a"] * 9)
+    assert shown(page).startswith("amapisonlyapromise")
