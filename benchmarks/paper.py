@@ -13,7 +13,8 @@ from uncipher.core.drawing import drawing
 
 FIGURE = Path(__file__).parent.parent / "docs" / "error-by-length.png"
 CIPHERS, PROOF_SECONDS, ZODIAC_SECONDS = 50, 5, 600
-SCORINGS = ("paper", "full")
+# The paper names the order by n-grams only for the Zodiac, but its figures for cryptograms fit that order far better.
+SCORINGS = {"paper": {"scoring": "paper", "extension": "ngrams"}, "full": {"scoring": "full"}}
 # SER in percent, by order and beam.
 TABLE_1 = {
     3: {10: 25.27, 100: 6.95, 1000: 3.06, 10_000: 1.42, 100_000: 1.31, None: 1.31},
@@ -67,7 +68,7 @@ def _table_1(setup: Setup) -> Iterator[str]:
     for order, row in TABLE_1.items():
         for beam, published in row.items():
             if beam:
-                cells = [_cell(cases, _solved(cases, order=order, beam=beam, scoring=name)) for name in SCORINGS]
+                cells = [_cell(cases, _solved(cases, order=order, beam=beam, **SCORINGS[name])) for name in SCORINGS]
                 yield f"| {order} | {beam:,} | {published:.2f}% | {' | '.join(cells)} |"
             else:
                 solutions = _solved(cases, order=order, **_PROOF)
@@ -77,7 +78,7 @@ def _table_1(setup: Setup) -> Iterator[str]:
 
 def _figure_3(setup: Setup) -> Iterator[str]:
     rows = {f"{order}-grams, A*": {"order": order, **_PROOF} for order in (2, 3)}
-    rows |= {f"{order}-grams": {"order": order, "beam": 100_000, "scoring": "paper"} for order in (4, 5, 6)}
+    rows |= {f"{order}-grams": {"order": order, "beam": 100_000, **SCORINGS["paper"]} for order in (4, 5, 6)}
     rows["ours, by default"] = {"time_limit": 1}
     yield (f"| SER at length | {' | '.join(map(str, LENGTHS))} | published, 32 |\n" + "|---" * (len(LENGTHS) + 2) + "|")
     with drawing(FIGURE, 7, 4.2) as figure:
@@ -111,7 +112,7 @@ def _table_2(setup: Setup) -> Iterator[str]:
                     cells.append("| |")
                     last[order, name] = np.inf
                     continue
-                options = {"order": order, "beam": beam, "scoring": name, "homophones": 8, "time_limit": left}
+                options = {"order": order, "beam": beam, "homophones": 8, "time_limit": left, **SCORINGS[name]}
                 solution = uncipher.solve(case.text, cipher="homophonic", lang="en", **options)
                 last[order, name], left = solution.seconds, max(left - solution.seconds, 1)
                 cells.append("| |" if solution.stopped else _cell([case], [solution]))

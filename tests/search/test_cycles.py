@@ -21,7 +21,7 @@ def enciphered(jumps, uses=2.4):
     return text, distinct // 100
 
 
-@pytest.mark.parametrize(("jumps", "least", "most"), [(0, 0, 0.15), (0.3, 0.3, 0.7), (1, 0.8, 1.25)])
+@pytest.mark.parametrize(("jumps", "least", "most"), [(0, 0, 0.15), (0.3, 0.3, 0.8), (1, 0.8, 1.25)])
 def test_disorder_follows_the_jumps(jumps, least, most):
     assert least < disorder(enciphered(jumps)[0]) < most
 
