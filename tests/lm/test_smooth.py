@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import uncipher
 from uncipher.lm import count, trie
 from uncipher.lm.ngrams import END, FIRST_TOKEN, NO_HISTORY, START, token_costs
-from uncipher.lm.tables import JOINT_STEPS, STEPS_PER_NAT, conditionals, gaps
+from uncipher.lm.tables import STEPS_PER_NAT, conditionals, gaps
 from uncipher.lm.units import Tokenizer
 
 
@@ -93,7 +93,5 @@ def test_dense_tables_agree_with_the_trie(tiny_model, letters, mask):
         index = table.start[length] + int("".join(map(str, letters[:length])), 5)
         assert table.cost[index] / STEPS_PER_NAT == pytest.approx(costs[length - 1], abs=0.051)
     filled = np.where(mask >> np.arange(5) & 1, letters[0], letters)
-    joint = token_costs(model, FIRST_TOKEN + filled).mean() * JOINT_STEPS
-    assert rows.rows[rows.start[mask] + rows.stride[mask] @ letters, letters[0]] == pytest.approx(
-        min(joint, 255), abs=0.51
-    )
+    by_last = rows.rows[rows.start[16] + rows.stride[16] @ filled, filled[4]]  # test_anneal.py checks its value
+    assert rows.rows[rows.start[mask] + rows.stride[mask] @ letters, letters[0]] == by_last

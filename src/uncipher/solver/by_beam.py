@@ -20,6 +20,7 @@ WIDTHS = (2000, 16_000, 128_000)
 ROUGH_WIDTH = 150
 THRESHOLD = 35.0  # nats
 _FULL_WIDTH_LENGTH = 100  # a longer text needs a narrower beam to start with
+_GUIDE_WORTH = 2.5  # with the lexicon's guide, a text is as easy as one this much longer
 _SHORT = 45  # letters; even a flawless reading of so few is worth the second beam
 _WEIGHED = 200  # keys
 _LONG = 200  # letters; the widest beam adds nothing here
@@ -45,12 +46,13 @@ def by_beam(job: Job, cipher: str) -> Search:
 def _rounds(task: Substitution, homophones: int) -> Search:
     job, options, problem = task.job, task.job.options, task.problem
     paper = options.scoring == "paper"
-    narrowing = min(max(min(task.scale, 1) * len(problem.text) / _FULL_WIDTH_LENGTH, 1), 8) if homophones == 1 else 1
+    guided = job.ciphertext.word_breaks and job.unit == "spaced" and "words" in job.model.units
+    length = len(problem.text) * (_GUIDE_WORTH if guided and homophones == 1 and not job.rough else 1)
+    narrowing = min(max(min(task.scale, 1) * length / _FULL_WIDTH_LENGTH, 1), 8) if homophones == 1 else 1
     widths = [max(int(width / narrowing), 2 * options.readings) for width in WIDTHS]
     widths = [options.beam] if options.beam else [ROUGH_WIDTH, *widths[:-1]] if job.rough else widths
     threshold = math.inf if paper or (options.top or 1) > 1 or options.beam or homophones > 1 else THRESHOLD
     threshold /= min(task.scale, 1)
-    guided = job.ciphertext.word_breaks and job.unit == "spaced" and "words" in job.model.units
     short = len(problem.text) <= _SHORT and not (options.tuned_beam or job.rough or options.top)
     previous = None
     for width in widths:
@@ -83,7 +85,7 @@ def _rounds(task: Substitution, homophones: int) -> Search:
             again or width == widths[-1] or (not rough and is_clean(candidates[0]) and not (short and previous is None))
         )
         yield Round(candidates, settled, 3 + width * len(problem.text) / 10_000)
-        if (again or len(problem.text) > _LONG) and width > widths[job.rough]:
+        if (again or length > _LONG) and width > widths[job.rough]:
             return
         previous = keys[best[0]]
         threshold *= 1.5
