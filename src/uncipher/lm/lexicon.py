@@ -1,5 +1,6 @@
 """The word model's vocabulary, to be looked up by spelling or by pattern of repeated letters."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,10 +28,11 @@ class Patterns(NamedTuple):
     spelling: Ints
     probability: Floats
 
-    def matching(self, symbols: Ints) -> slice:
-        """The words whose letters repeat just where the symbols do."""
-        wanted = _pattern(symbols[None, :])[0]
-        return slice(np.searchsorted(self.pattern, wanted), np.searchsorted(self.pattern, wanted, "right"))
+    def matching(self, words: Sequence[Sequence[int]]) -> Ints:
+        """For each word of symbols, where those start and end whose letters repeat just where its symbols do."""
+        rows = np.array([[*word, *[-1] * (LONGEST - len(word))] for word in words]).reshape(-1, LONGEST)
+        wanted = _pattern(rows)
+        return np.column_stack([self.pattern.searchsorted(wanted), self.pattern.searchsorted(wanted, "right")])
 
 
 def lexicon(model: Model) -> Lexicon:
@@ -81,6 +83,6 @@ def _by_length(model: Model) -> tuple[list[Ints], list[Ints]]:
 
 
 def _pattern(rows: Ints) -> Ints:
-    """A hash of where each letter of a row first occurs in it."""
+    """A hash of where each letter of a row first occurs in it. Padding with -1 doesn't change it."""
     first = (rows[:, :, None] == rows[:, None, :]).argmax(2).astype(np.uint64) + 1
-    return row_hashes(first)
+    return row_hashes(first * (rows >= 0))

@@ -4,11 +4,13 @@
 `searched` is from Nuhn et al. 2014: a small beam search for the order that fixes long n-grams soonest.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from uncipher.core.arrays import Array, Bools, Floats, Ints
+from uncipher.core.arrays import Bools, Floats, Ints
 from uncipher.core.budget import Budget
-from uncipher.core.jit import kernel
+from uncipher.core.jit import inlined, kernel, next_random
 from uncipher.search.problem import FREE, Problem
 
 EXTENSION_ORDERS = ("searched", "frequency", "ngrams")
@@ -28,50 +30,97 @@ def extension_order(problem: Problem, name: str, order: int, budget: Budget) -> 
     return _search(problem, by_frequency, WORTH[: order + 1], min(max(width, 1), WIDTH), budget)
 
 
+class _Text(NamedTuple):
+    text: Ints
+    places: Ints
+    starts: Ints
+    symbols: Ints  # to be put in order
+    worth: Floats
+
+
+class _Orders(NamedTuple):
+    """Beginnings of orders, the best first."""
+
+    summed: Floats  # the text's worth over all the steps so far; minus infinity for a row not in use
+    now: Floats
+    name: Ints  # a hash of the set of symbols
+    parent: Ints
+    last: Ints
+    fixed: Bools
+
+    @classmethod
+    def empty(cls, width: int, fixed: Bools) -> "_Orders":
+        name, parent, last = np.zeros((3, width), np.int64)
+        return cls(np.full(width, -np.inf), np.zeros(width), name, parent, last, np.tile(fixed, (width, 1)))
+
+
 def _search(problem: Problem, symbols: Ints, worth: Floats, width: int, budget: Budget) -> Ints:
     """Maximise the text's worth, summed over all the steps. Ties go to the symbol that is listed first."""
-    places, starts = problem.places()
-    fixed, orders = (problem.locks != FREE)[None, :], np.zeros((1, 0), np.int32)
-    now, summed = np.zeros(1), np.zeros(1)
-    names, name = np.random.default_rng(0).integers(2**62, size=len(fixed[0])), np.zeros(1, np.int64)
-    while orders.shape[1] < len(symbols) and not budget.spent:
-        gains = np.empty((len(fixed), len(symbols)))
-        _gains(problem.text, places, starts, symbols, worth, fixed, gains)
-        totals = (summed + now)[:, None] + gains
-        best = np.argsort(-totals, axis=None, kind="stable")[: min(4 * width, np.isfinite(totals).sum())]
-        parent, column = np.divmod(best, len(symbols))
-        distinct = np.sort(np.unique(name[parent] ^ names[symbols[column]], return_index=True)[1])[:width]
-        parent, column = parent[distinct], column[distinct]  # of two ways to one set of symbols, the better
-        name, now, summed = (
-            name[parent] ^ names[symbols[column]],
-            now[parent] + gains[parent, column],
-            totals[parent, column],
-        )
-        fixed, orders = fixed[parent], np.column_stack([orders[parent], symbols[column]])
-        fixed[np.arange(len(fixed)), symbols[column]] = True
-    return np.concatenate([orders[0], symbols[~fixed[0, symbols]]])
+    text = _Text(problem.text, *problem.places(), symbols, worth)
+    old, new = (_Orders.empty(width, problem.locks != FREE) for _ in range(2))
+    old.summed[0] = 0
+    steps: list[tuple[list[int], list[int]]] = []
+    while len(steps) < len(symbols) and not budget.spent:
+        _extend(text, old, new)
+        steps.append((new.parent.tolist(), new.last.tolist()))
+        old, new = new, old
+    row, order = 0, np.empty(len(steps), np.int64)
+    for step, (parent, last) in reversed(list(enumerate(steps))):
+        row, order[step] = parent[row], last[row]
+    return np.concatenate([order, symbols[~old.fixed[0, symbols]]])
 
 
 @kernel
-def _gains(text: Ints, places: Ints, starts: Ints, symbols: Ints, worth: Floats, fixed: Bools, out: Array) -> None:
-    top = len(worth) - 1
-    for row in range(len(fixed)):
-        for column in range(len(symbols)):
-            symbol = symbols[column]
-            if fixed[row, symbol]:
-                out[row, column] = -np.inf
+def _extend(text: _Text, old: _Orders, new: _Orders) -> None:
+    width = len(new.summed)
+    for row in range(width):
+        new.summed[row] = -np.inf
+    for parent in range(width):
+        for symbol in text.symbols:
+            if old.fixed[parent, symbol] or old.summed[parent] == -np.inf:
                 continue
-            gain, done = 0.0, 0
-            for k in range(starts[symbol], starts[symbol + 1]):
-                place = places[k]
-                if place < done:
-                    continue
-                before, after = 0, 0  # the run of fixed symbols that ends here, without and with this one
-                while after < min(top, place) and fixed[row, text[place - after - 1]]:
-                    after += 1
-                while place < len(text) and (text[place] == symbol or (fixed[row, text[place]] and before < top)):
-                    before, after = 0 if text[place] == symbol else before + 1, min(after + 1, top)
-                    gain += worth[after] - worth[before]
-                    place += 1
-                done = place
-            out[row, column] = gain
+            now = old.now[parent] + _gain(text, old.fixed[parent], symbol)
+            summed, name, row = old.summed[parent] + now, old.name[parent] ^ _name(symbol), 0
+            if summed <= new.summed[-1]:
+                continue
+            while row < width - 1 and new.name[row] != name:  # of two ways to one set of symbols, the better stays
+                row += 1
+            if summed > new.summed[row]:
+                while row and summed > new.summed[row - 1]:
+                    row -= 1
+                    _put(new, row + 1, new.summed[row], new.now[row], new.name[row], new.parent[row], new.last[row])
+                _put(new, row, summed, now, name, parent, symbol)
+    for row in range(width):
+        for symbol in text.symbols:
+            new.fixed[row, symbol] = old.fixed[new.parent[row], symbol] or symbol == new.last[row]
+
+
+@inlined
+def _name(symbol: int) -> int:
+    state = next_random(symbol + 1)
+    return next_random(state ^ state >> 32)
+
+
+@inlined
+def _put(orders: _Orders, row: int, summed: float, now: float, name: int, parent: int, last: int) -> None:
+    orders.summed[row], orders.now[row], orders.name[row] = summed, now, name
+    orders.parent[row], orders.last[row] = parent, last
+
+
+@inlined
+def _gain(indexed: _Text, fixed: Bools, symbol: int) -> float:
+    text, places, starts, _, worth = indexed
+    top, gain, done = len(worth) - 1, 0.0, 0
+    for k in range(starts[symbol], starts[symbol + 1]):
+        place = places[k]
+        if place < done:
+            continue
+        before, after = 0, 0  # the run of fixed symbols that ends here, without and with this one
+        while after < min(top, place) and fixed[text[place - after - 1]]:
+            after += 1
+        while place < len(text) and (text[place] == symbol or (fixed[text[place]] and before < top)):
+            before, after = 0 if text[place] == symbol else before + 1, min(after + 1, top)
+            gain += worth[after] - worth[before]
+            place += 1
+        done = place
+    return gain

@@ -79,8 +79,10 @@ def _agrees(best: Candidate, other: Candidate) -> Floats:
 
     same = np.ones(len(best.sample) + 1)
     if other.sample != best.sample:
-        plain = min(best.model.alphabet, other.model.alphabet, key=len)  # accents don't count
-        ours, theirs = ("".join(plain.fold(letter)[:1] for letter in one.sample) for one in (best, other))
+        ours, theirs = best.sample, other.sample
+        if other.model is not best.model:  # accents don't count
+            plain = min(best.model.alphabet, other.model.alphabet, key=len)
+            ours, theirs = ("".join(plain.fold(letter)[:1] for letter in sample) for sample in (ours, theirs))
         same[[edit.src_pos for edit in Levenshtein.editops(ours, theirs)]] = 0
     return same[: max(len(best.sample), 1)]
 
