@@ -1,6 +1,7 @@
 import gzip
 import io
 import logging
+import shutil
 import textwrap
 from collections import Counter
 from itertools import chain
@@ -249,6 +250,17 @@ def test_a_killed_run_resumes_with_the_same_result(method, named, tmp_path, capl
     assert (resumed.key, resumed.key.confidence) == (whole.key, whole.key.confidence)
     assert [stage.name for stage in resumed.stages] == [stage.name for stage in whole.stages]
     assert not list(cache_folder().with_name("checkpoints").iterdir())
+
+
+def test_a_failed_write_does_not_cost_the_run(tmp_path, caplog):
+    (folder := tmp_path / "gone").mkdir()
+    with pytest.raises(InputError, match="write"):
+        solve(output=folder / "out", progress=lambda _: shutil.rmtree(folder, ignore_errors=True))
+    with caplog.at_level(logging.INFO, "uncipher"):
+        solution = solve(output=tmp_path / "out", key_out=tmp_path / "key")
+    assert "after stage" in caplog.text
+    assert (tmp_path / "out").read_text() == solution.plaintext
+    assert uncipher.load_key(tmp_path / "key") == solution.key
 
 
 def test_a_checkpoint_is_never_written_over_another_file(tmp_path):

@@ -19,7 +19,6 @@ from uncipher.cli.console import (
     result,
     showing_progress,
 )
-from uncipher.core.files import check_outputs
 from uncipher.words.options import METHODS, MIN_CONFIDENCE
 
 
@@ -67,11 +66,12 @@ def words(
 ) -> int:
     """Recover a word-for-word code from unrelated plain text."""
     output = None if output == "-" else output
-    check_outputs([output, key_out, checkpoint], [path_of(file), *(corpus or []), model, known, reference])
     with showing_progress() as progress:
         solution = uncipher.solve_words(
             path_of(file),
             corpus,
+            output=output,
+            key_out=key_out or None,
             model=model,
             cipher=cipher,
             period=period,
@@ -93,10 +93,6 @@ def words(
             seed=seed,
             progress=progress,
         )
-    if key_out:
-        solution.key.save(key_out)
-    if output:
-        solution.write(output)
     if as_json:
         result(json.dumps(solution.to_dict(plaintext=not output), ensure_ascii=False))
     elif not output:

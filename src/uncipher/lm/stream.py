@@ -202,7 +202,7 @@ def sources_of(sources: Readable | Iterable[Readable], name: str) -> list[Readab
     return found
 
 
-def paths_of(sources: Iterable[Readable | None]) -> list[PathLike]:
+def paths_of(sources: Iterable[object]) -> list[PathLike]:
     return [source for source in sources if isinstance(source, str | os.PathLike)]
 
 

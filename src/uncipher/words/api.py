@@ -11,14 +11,14 @@ from uncipher.ciphers.names import TABLE_CIPHERS
 from uncipher.core.checkpoint import Checkpoint
 from uncipher.core.cluster import Workers, workers
 from uncipher.core.errors import InputError
-from uncipher.core.files import PathLike
+from uncipher.core.files import PathLike, check_outputs
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.core.setup import log
 from uncipher.core.version import VERSION
 from uncipher.lm.arpa import load_model_or_arpa
 from uncipher.lm.model import Model
 from uncipher.lm.ngrams import FIRST_TOKEN
-from uncipher.lm.stream import Readable, Text, read_tokens
+from uncipher.lm.stream import Readable, Text, paths_of, read_tokens, sources_of
 from uncipher.search.code import Belief
 from uncipher.search.transport import has_homophones
 from uncipher.text.pairs import Given
@@ -39,6 +39,8 @@ def solve_words(
     ciphertext: Readable,
     corpus: Readable | Iterable[Readable] | None = None,
     *,
+    output: PathLike | None = None,
+    key_out: PathLike | None = None,
     model: PathLike | Model | None = None,
     cipher: str = "auto",
     period: int | None = None,
@@ -68,6 +70,9 @@ def solve_words(
     options = Options(cipher, period, method, vocabulary, min_confidence, tokens, groups, beam, order, iterations, seed)
     if (corpus is None) == (model is None):
         raise InputError("give either --corpus, with plain text in the code's language, or --model")
+    corpus = None if corpus is None else sources_of(corpus, "the corpus")
+    inputs = [*sources_of(ciphertext, "the cipher"), *(corpus or []), model, known, reference]
+    check_outputs([output, key_out, checkpoint], paths_of(inputs))
     entries = read_entries(cribs, known)
     with workers(threads) as executor:
         with workers(threads, cluster) as counting:
@@ -100,7 +105,11 @@ def solve_words(
         settings={**asdict(options), "model": job.plain.digest[:16], "version": VERSION},
         _text=text,
     )
-    saved.finish()
+    if key_out is not None:
+        solution.key.save(key_out)
+    if output is not None:
+        solution.write(output)
+    saved.finish()  # only now, so that a failed write doesn't cost the run
     return solution
 
 
