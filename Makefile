@@ -11,12 +11,13 @@ CORPORA ?= $(DATA)/corpora/train
 demo: $(VENV)/.installed
 	$(BIN)/uncipher solve examples/cryptogram.txt
 
+# Each test process keeps BLAS and PyTorch to one thread; threads that spin would starve the other.
 test: $(VENV)/.dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 # The workbench, end to end. It needs Chromium or Chrome: on the PATH, or named by CHROMIUM.
 test-browser: $(VENV)/.dev-installed
