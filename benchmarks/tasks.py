@@ -77,14 +77,15 @@ def famous(setup: Setup) -> Iterator[Row]:
 
 
 def race(setup: Setup) -> Iterator[Row]:
-    """Half the time in which AZdecrypt is reported to solve 92% and 59% of its runs."""
+    """Each time limit is about twice the last, to show how much longer a peer needs for the same share of solves."""
     cases, given = real(setup.data), {"cipher": "homophonic", "lang": "en", "threads": 1}
-    for label, name, target, limit in (
-        ("Zodiac-408", "zodiac-408", "92% in 7 ms", 0.006),
-        ("Zodiac-340, untransposed", "zodiac-340-untransposed", "59% in 31 ms", 0.025),
+    for label, name, target, limits in (
+        ("Zodiac-408", "zodiac-408", "92%", (6, 12, 24)),
+        ("Zodiac-340, untransposed", "zodiac-340-untransposed", "59%", (25, 50, 100)),
     ):
-        label, options = f"{label}, {1000 * limit:.0f} ms, one thread", given | {"time_limit": limit}
-        yield Row(label, target, [cases[name]] * setup.count(200), solved, options)
+        for limit in limits:
+            runs, options = [cases[name]] * setup.count(200), given | {"time_limit": limit / 1000}
+            yield Row(f"{label}, {limit} ms, one thread", target, runs, solved, options)
 
 
 def core(setup: Setup) -> Iterator[Row]:
