@@ -7,6 +7,7 @@ from uncipher.solver.candidate import Candidate
 SOLVED = 0.99  # the least probability; in the fitting set, 2 of 1,697 above it were wrong
 _MOST_STRAIN = 1.5  # of a solved reading; a key that is four fifths right has large evidence too
 _LEAST_EVIDENCE = -20.0  # of an uncertain one; shuffled texts of 35 letters or more stayed below this
+_AMPLE = 5000  # letters; noise falls ever further behind chance, so a longer text needs no greater lead
 
 
 def is_clean(candidate: Candidate) -> bool:
@@ -21,7 +22,7 @@ def is_fluent(candidate: Candidate) -> bool:
 
 def is_promising(candidate: Candidate) -> bool:
     """Far better than chance: a key that is at least partly right."""
-    return candidate.confirmed or candidate.evidence > 20 + 0.15 * candidate.length
+    return candidate.confirmed or candidate.evidence > 20 + 0.15 * min(candidate.length, _AMPLE)
 
 
 def is_convincing(candidate: Candidate) -> bool:
