@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from uncipher.core.setup import announce, setup_clock
 
@@ -37,7 +38,9 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            compiled = super().load_overload(signature, context)
+            # The public method first imports all that compiling needs, SciPy too: a quarter of a short command's time.
+            rtsys.initialize(context)
+            compiled = self._load_overload(signature, context)
         except Exception:  # unpickling a damaged file can raise anything
             compiled = None
             with suppress(OSError):
