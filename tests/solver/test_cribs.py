@@ -1,9 +1,10 @@
 import pytest
 
 import uncipher
-from tests.samples import HARBOUR, MIXED, SENTENCE, bare, substitute
+from tests.samples import HARBOUR, LETTER, MIXED, SENTENCE, bare, spaced, substitute
 from uncipher import InputError, encipher
 from uncipher.ciphers.names import CIPHERS
+from uncipher.solver.ring import Ring
 
 SHORT = substitute("pack my box", MIXED).upper()  # NQJL BD MXA
 
@@ -86,3 +87,12 @@ def test_phrases_that_no_key_can_be_found_for_end_with_the_time():
     text = uncipher.encipher(SENTENCE, "quagmire", seed=1).ciphertext
     with pytest.raises(uncipher.InputError, match="no key was found"):
         uncipher.solve(text, cipher="quagmire", lang="en", cribs=["thbiolcl", "clerk"], time_limit=1e-6)
+
+
+def test_a_phrase_is_not_tried_at_every_place_of_a_family_that_cannot_fit(monkeypatch):
+    tried, allowed = [], Ring.allowed
+    monkeypatch.setattr(Ring, "allowed", lambda *arguments: tried.append(1) or allowed(*arguments))
+    plain = f"{HARBOUR} {LETTER}"
+    solution = uncipher.solve(encipher(plain, "simple", seed=0).ciphertext, cribs=" ".join(spaced(LETTER).split()[-4:]))
+    assert solution.plaintext == plain
+    assert len(tried) < 200 < len(plain) / 4

@@ -16,6 +16,9 @@ from uncipher.text.alphabet import code_points
 from uncipher.text.ciphertext import CLEAR
 
 _FIRST_PLACES = 3  # in a round; each has three times as many
+_MISFIT = 0.1  # of a place in the round, for one that contradicts the crib; there may be thousands of those
+_MISFIT_EFFORT = 1.0
+_GRACE = 40_000  # places times letters that the first language may try, whatever the time, until one fits
 
 
 def placing(job: Job, start: Callable[[Job], Search]) -> Search:
@@ -31,26 +34,36 @@ def _rounds(job: Job, start: Callable[[Job], Search], unaided: Search) -> Search
     matches: Ints = np.zeros(len(untried), np.int64)
     latest: dict[Search, Round] = {}
     finished: set[Search] = set()
+
+    def out_of_time() -> bool:
+        return job.budget.spent and bool(latest or job.rough or np.count_nonzero(~untried) * len(places) > _GRACE)
+
     for number in count():
         effort = 1.0
         if hint := next(unaided, None):
             effort += hint.effort
             matches = _matches(hint.candidates[0], places, letters) if hint.candidates else matches
         waiting = np.flatnonzero(untried)[np.argsort(-matches[untried], kind="stable")]
-        room = _FIRST_PLACES * 3 ** min(number, 20) if matches.max() < len(letters) or number else 1
-        for first in waiting.tolist():
-            if not room or (latest and job.budget.spent):
+        room: float = _FIRST_PLACES * 3 ** min(number, 20) if matches.max() < len(letters) or number else 1
+        for first in waiting:
+            if room <= 0 or out_of_time():
                 break
             untried[first] = False
             known = job.known.with_phrase_at(places[first : first + len(letters)])
             try:
-                search = placing(replace(job, known=known, rough=job.rough or number > 0), start)
+                search = placing(replace(job, known=known, rough=job.rough or (number > 0 and bool(latest))), start)
                 latest[search] = next(search)
             except CribError:
-                continue
-            effort, room = effort + latest[search].effort, room - 1
+                effort, room = effort + _MISFIT_EFFORT, room - _MISFIT
+            else:
+                effort, room = effort + latest[search].effort, room - 1
         if not latest:
-            raise contradiction([crib], "it fits nowhere")
+            if not untried.any():
+                raise contradiction([crib], "it fits nowhere")
+            if out_of_time():
+                raise contradiction([crib], "it fits none of the places that there was time to try")
+            yield Round([], False, effort)
+            continue
         leader = max(latest, key=lambda search: _evidence(latest[search]))
         if number and (more := next(leader, None)):
             latest[leader], effort = more, effort + more.effort
