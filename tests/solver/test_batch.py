@@ -3,11 +3,14 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 import uncipher
 from tests.samples import HARBOUR, SENTENCE
+from uncipher.core import parallel
 from uncipher.solver import batch
 
 PLAIN = [sentence + "." for sentence in HARBOUR.removesuffix(".").split(". ")]
@@ -57,3 +60,15 @@ def test_a_batch_that_is_ended_leaves_no_process_and_no_traceback(tmp_path, endi
         assert [process.stdout.readline() for _ in range(240)][-1] == PLAIN[239 % len(PLAIN)] + "\n"
         process.send_signal(ending)
         assert "Traceback" not in process.communicate(timeout=60)[1]  # the workers hold the pipes open
+
+
+@pytest.mark.parametrize(("lang", "gigabytes", "widths"), [("auto", 5, [2]), ("en", 5, [7]), ("auto", 3, [])])
+def test_no_more_processes_start_than_fit_in_memory(lang, gigabytes, widths, monkeypatch):
+    started = []
+    monkeypatch.setattr(batch, "_WORTH_PROCESSES", 0)
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 16)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=gigabytes * 10**9))
+    monkeypatch.setattr(batch, "processes", lambda count, _: started.append(count) or parallel.Threads(1))
+    results = uncipher.solve_many([CIPHERS[0]] * 20, cipher="simple", lang=lang)
+    assert [result.plaintext for result in results] == [PLAIN[0]] * 20
+    assert started == widths

@@ -25,6 +25,7 @@ _WORTH_PROCESSES = 0.5  # seconds of searching; about what it takes to start the
 _CHUNK_SECONDS, _MOST_CHUNK = 0.15, 64  # of one task, so that handing it over costs little
 _AHEAD = 64  # tasks for each worker, so that the others go on while one has a hard cipher
 _CHUNK_CHARACTERS = 1_000_000
+_ONE_LANGUAGE, _ALL_TABLES = 700_000_000, 2_000_000_000  # bytes; an unsolved text is tried in every language
 
 
 def solve_many(
@@ -57,14 +58,21 @@ def _results(
         for text in texts:
             yield (result := _solve(text, options, own, executor))
             seconds += result.seconds if isinstance(result, Solution) else 0
-            if seconds > _WORTH_PROCESSES and executor.width > 1:
-                more = list(islice(texts, executor.width))
-                if len(more) == executor.width:
+            if seconds > _WORTH_PROCESSES and (width := threads or _affordable(executor.width, options)) > 1:
+                more = list(islice(texts, width))
+                if len(more) > 1:
                     # Short ciphers spend most of their time in Python, so threads would only take turns.
-                    with processes(executor.width, sharing(own)) as pool:
-                        yield from _spread(chain(more, texts), options, own, pool, executor.width)
+                    with processes(len(more), sharing(own)) as pool:
+                        yield from _spread(chain(more, texts), options, own, pool, len(more))
                 else:
                     yield from (_solve(text, options, own, executor) for text in more)
+
+
+def _affordable(cores: int, options: Options) -> int:
+    """The processes that fit in memory, each with tables of its own."""
+    import psutil
+
+    return min(cores, psutil.virtual_memory().available // (_ALL_TABLES if options.lang == "auto" else _ONE_LANGUAGE))
 
 
 def _solve(text: Item, options: Options, own: Model | None, executor: Workers) -> Result:

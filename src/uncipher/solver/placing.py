@@ -16,6 +16,7 @@ from uncipher.text.alphabet import code_points
 from uncipher.text.ciphertext import CLEAR
 
 _FIRST_PLACES = 3  # in a round; each has three times as many
+_LONG = 300  # letters; the unaided search then shows the place, unless it is of the wrong family
 _MISFIT = 0.1  # of a place in the round, for one that contradicts the crib; there may be thousands of those
 _MISFIT_EFFORT = 1.0
 _GRACE = 40_000  # places times letters that the first language may try, whatever the time, until one fits
@@ -44,7 +45,8 @@ def _rounds(job: Job, start: Callable[[Job], Search], unaided: Search) -> Search
             effort += hint.effort
             matches = _matches(hint.candidates[0], places, letters) if hint.candidates else matches
         waiting = np.flatnonzero(untried)[np.argsort(-matches[untried], kind="stable")]
-        room: float = _FIRST_PLACES * 3 ** min(number, 20) if matches.max() < len(letters) or number else 1
+        obvious = not number and (matches.max() == len(letters) or len(places) > _LONG)
+        room: float = 1 if obvious else _FIRST_PLACES * 3 ** min(number, 20)
         for first in waiting:
             if room <= 0 or out_of_time():
                 break
