@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from uncipher.ciphers.key import Key
 from uncipher.ciphers.names import TABLE_CIPHERS
@@ -74,7 +75,8 @@ def solve_words(
     inputs = [*sources_of(ciphertext, "the cipher"), *(corpus or []), model, known, reference]
     check_outputs([output, key_out, checkpoint], paths_of(inputs))
     entries = read_entries(cribs, known)
-    with workers(threads) as executor:
+    # The matrices are small. BLAS's threads gain little on them, and on a busy machine make a run six times as long.
+    with workers(threads) as executor, threadpool_limits(1, "blas"):
         with workers(threads, cluster) as counting:
             text = read_tokens(ciphertext, "the cipher", groups, True, encoding, progress)
             if np.median([len(group) for group in text.vocabulary[FIRST_TOKEN:100]]) > MAX_GROUP:
