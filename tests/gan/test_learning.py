@@ -114,9 +114,18 @@ def banks(tmp_path_factory):
     return character_banks(Sources(folder / "cipher", folder / "corpus", None, None), None, None, None)
 
 
-def new_game(banks, settings):
+def new_game(banks, settings, device="cpu"):
     torch.manual_seed(0)
-    return Game([Side(bank, banks, settings, torch.device("cpu")) for bank in (banks.cipher, banks.plain)], settings)
+    return Game([Side(bank, banks, settings, torch.device(device)) for bank in (banks.cipher, banks.plain)], settings)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("timing", ["concatenated", "transformer"])
+def test_a_step_leaves_no_tensor_on_the_cpu(banks, preset, timing):
+    """PyTorch's `meta` device stands in for a GPU: it computes nothing, and refuses to mix devices."""
+    game = new_game(banks, PRESETS[preset].changed({"timing": timing}), "meta")
+    game.optimiser.step = lambda: None  # fused Adam has no kernel for it
+    assert {tensor.device.type for tensor in (*game.step(0, 10), *game.parameters(), *game.buffers())} == {"meta"}
 
 
 @pytest.mark.parametrize(
