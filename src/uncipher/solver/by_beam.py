@@ -18,7 +18,7 @@ from uncipher.solver.verdict import is_clean
 # On the development corpus a beam of 2,000 with the lexicon's guide leaves few errors to the search.
 WIDTHS = (2000, 16_000, 128_000)
 ROUGH_WIDTH = 150
-THRESHOLD = 35.0  # nats
+THRESHOLD, GUIDED_THRESHOLD = 35.0, 25.0  # nats; the second, for a text that isn't short, lost no letter in tuning
 _FULL_WIDTH_LENGTH = 100  # a longer text needs a narrower beam to start with
 _GUIDE_WORTH = 2.5  # with the lexicon's guide, a text is as easy as one this much longer
 _SHORT = 45  # letters; even a flawless reading of so few is worth the second beam
@@ -51,8 +51,8 @@ def _rounds(task: Substitution, homophones: int) -> Search:
     narrowing = min(max(min(task.scale, 1) * length / _FULL_WIDTH_LENGTH, 1), 8) if homophones == 1 else 1
     widths = [max(int(width / narrowing), 2 * options.readings) for width in WIDTHS]
     widths = [options.beam] if options.beam else [ROUGH_WIDTH, *widths[:-1]] if job.rough else widths
-    threshold = math.inf if paper or (options.top or 1) > 1 or options.beam or homophones > 1 else THRESHOLD
-    threshold /= min(task.scale, 1)
+    usual = (GUIDED_THRESHOLD if guided and len(problem.text) > _SHORT else THRESHOLD) / min(task.scale, 1)
+    threshold = math.inf if paper or (options.top or 1) > 1 or options.beam or homophones > 1 else usual
     short = len(problem.text) <= _SHORT and not (options.tuned_beam or job.rough or options.top)
     previous = None
     for width in widths:

@@ -81,7 +81,7 @@ def _take_turn(attempt: Attempt) -> None:
 def _is_acceptable(leader: Attempt, attempts: list[Attempt]) -> bool:
     best = leader.candidates[0]
     patience = 0 if is_fluent(best) else _PATIENCE if is_promising(best) else 4 * _PATIENCE
-    if is_promising(best) and leader.reading.word_breaks and all(map(_is_simple_at_home, attempts)):
+    if best.evidence > 0 and leader.reading.word_breaks and all(map(_is_simple_at_home, attempts)):
         patience = 0  # all that is left to try is to drop word breaks that fit
     hopeful = is_fluent(best) or best.evidence > _UNLIKE_NOISE
     return leader.settled and hopeful and sum(one.effort for one in attempts) > patience
