@@ -161,7 +161,7 @@ def _refusal(attempts: list[plan.Attempt], options: Options, first: Model, verdi
         return None
     if not main:
         letters = options.alphabet or first.alphabet.letters
-        return InputError(f"a {options.cipher} cipher is written in its alphabet, {letters}, and this text isn't")
+        return InputError(f"the {options.cipher} cipher is written in its alphabet, {letters}, and this text isn't")
     if not viable:
         return errors.get("homophonic") or errors.get("simple") or next(iter(errors.values()), None)
     return next((errors[name] for name in ("homophonic", "simple") if isinstance(errors.get(name), CribError)), None)

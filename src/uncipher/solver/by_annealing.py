@@ -16,7 +16,7 @@ from uncipher.search.anneal import Bonds, Windows, anneal, energy, index_windows
 from uncipher.search.cycles import MOST_SYMBOLS, affinities, disorder
 from uncipher.search.problem import Problem
 from uncipher.solver.candidate import Candidate, Round, Scheme, Search
-from uncipher.solver.finishing import Annealing, as_found, finished
+from uncipher.solver.finishing import Annealing, as_found, finished, is_sparse
 from uncipher.solver.job import ROUGH_ORDER, Job
 from uncipher.solver.substitution import Substitution
 from uncipher.solver.verdict import is_convincing, is_fluent
@@ -24,6 +24,7 @@ from uncipher.solver.verdict import is_convincing, is_fluent
 # Many short runs solved as many tuning ciphers as a few long ones, and the easy ones sooner.
 FIRST_SWEEPS, GROWTH = 130, 0.65  # times this power of the run's number
 _USUAL_COUNT, _LEAST_SHARE = 5, 0.4  # where symbols occur more often, fewer sweeps will do
+_ROUGH_SWEEPS = 3  # times as many in another language, whose first round decides whether it gets a second
 _FIRST_RUNS = 6  # in a round, and half as many as have gone before
 # The share of runs with bonds between likely homophones rises from none to most as the disorder falls between these.
 _DISORDERS, _BONDED_SHARES, _STRENGTHS = (0.6, 0.95), (0.85, 0), (0.6, 1.3)
@@ -33,6 +34,7 @@ _SHORT = 200  # letters; finishing is then cheap, and the annealer's own model t
 _MANY_SYMBOLS = 40  # with fewer, runs may agree or stand out by chance
 _ENOUGH_RUNS = 33
 _FINISHING_SECONDS = 3e-5  # a letter
+_POLISH_EFFORT, _REHEAT_EFFORT = 0.05, 0.4  # a letter
 
 
 class _Runs:
@@ -71,6 +73,7 @@ class _Plan(NamedTuple):
     bonds: Bonds | None
     share: float  # of the runs that have the bonds
     seed: int
+    rough: bool
 
 
 def by_annealing(job: Job, cipher: str, scheme: Scheme | None = None) -> Search:
@@ -92,21 +95,21 @@ def _rounds(task: Substitution) -> Search:
             windows = index_windows(problem, table)
         if number == 1 and not job.rough:  # an easy cipher is done by now
             share, bonds = _bonds(task)
-        first, plan = (
-            len(runs.keys),
-            _Plan(problem, job.model, job.unit, order, windows, bonds, share, job.options.seed),
-        )
+        first = len(runs.keys)
+        plan = _Plan(problem, job.model, job.unit, order, windows, bonds, share, job.options.seed, job.rough)
         ran_out = _round(task, plan, runs, first // 2 + _FIRST_RUNS)
         new, best = runs.best(first), runs.best()
-        effort = 2 + sum(_sweeps(problem, run) for run in range(first, len(runs.keys))) * len(problem.text) / 100_000
+        effort = 2 + sum(_sweeps(plan, run) for run in range(first, len(runs.keys))) * len(problem.text) / 100_000
         short = len(problem.text) < _SHORT and not job.rough
         if new == best or short:
             found = [as_found(task, runs.keys[new], runs.costs[new])]
             hopeful = found[0].strain < _NOT_WORTH_FINISHING or found[0].evidence > 0 or runs.stands_out(new)
             if task.period > 1 or ((hopeful or (short and number)) and not job.budget.spent):
                 annealing = Annealing(task, table, windows, bonds if share > 0.5 else None)
-                found = finished(annealing, runs.keys[new], runs.costs[new], job.random(number, 1))
-                effort += len(problem.text) / 20
+                glance = job.rough and not number and found[0].evidence < 0 and runs.agreeing(runs.keys[new]) == 1
+                reheat = is_sparse(task) and not glance
+                found = finished(annealing, runs.keys[new], runs.costs[new], job.random(number, 1), reheat)
+                effort += len(problem.text) * (_REHEAT_EFFORT if reheat else _POLISH_EFFORT)
             if not candidates or found[0].evidence > candidates[0].evidence:
                 candidates = found
         long_shot = job.rough and candidates[0].evidence < 0
@@ -148,8 +151,9 @@ def _round(task: Substitution, plan: _Plan, runs: _Runs, size: int) -> bool:
     return ran_out
 
 
-def _sweeps(problem: Problem, number: int) -> int:
-    share = min(max((_USUAL_COUNT * len(problem.locks) / len(problem.text)) ** 2, _LEAST_SHARE), 2)
+def _sweeps(plan: _Plan, number: int) -> int:
+    share = max((_USUAL_COUNT * len(plan.problem.locks) / len(plan.problem.text)) ** 2, _LEAST_SHARE)
+    share = min(share * (_ROUGH_SWEEPS if plan.rough else 1), 2)
     return int(FIRST_SWEEPS * share * (number + 1) ** GROWTH)
 
 
@@ -165,4 +169,4 @@ def _bonds(task: Substitution) -> tuple[float, Bonds | None]:
 def _run(plan: _Plan, budget: Budget, number: int) -> Ints:
     random, table = np.random.default_rng([plan.seed, number]), gaps(plan.model, plan.unit, plan.order)
     bonds = plan.bonds.scaled(random.uniform(*_STRENGTHS)) if plan.bonds and random.random() < plan.share else None
-    return anneal(plan.problem, table, plan.windows, _sweeps(plan.problem, number), random, budget, bonds)
+    return anneal(plan.problem, table, plan.windows, _sweeps(plan, number), random, budget, bonds)

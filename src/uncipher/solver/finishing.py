@@ -32,12 +32,17 @@ def as_found(task: Substitution, key: Ints, cost: float) -> Candidate:
     return task.candidate(key, cost, np.full(len(key), 0.5), "anneal")
 
 
-def finished(annealing: Annealing, key: Ints, cost: float, random: np.random.Generator) -> list[Candidate]:
+def is_sparse(task: Substitution) -> bool:
+    return task.cipher == "homophonic" and STRETCH < len(task.problem.text) < _FEW_USES * len(task.problem.free)
+
+
+def finished(
+    annealing: Annealing, key: Ints, cost: float, random: np.random.Generator, reheat: bool
+) -> list[Candidate]:
     """The best that can be made of a key, and with it the changes of one letter that cost least."""
     task, table, windows, bonds = annealing
     job, problem = task.job, task.problem
-    sparse = task.cipher == "homophonic" and STRETCH < len(problem.text) < _FEW_USES * len(problem.free)
-    if sparse:
+    if reheat:
         key = _reheated(annealing, key, cost, random)
         for _ in range(_MOST_GRAFTS):
             before = key
