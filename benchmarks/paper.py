@@ -113,7 +113,7 @@ def _table_2(setup: Setup) -> Iterator[str]:
                     last[order, name] = np.inf
                     continue
                 options = {"order": order, "beam": beam, "homophones": 8, "time_limit": left, **SCORINGS[name]}
-                solution = uncipher.solve(case.text, cipher="homophonic", lang="en", **options)
+                solution = uncipher.solve(case.text, cipher="homophonic", lang="en", format="signs", **options)
                 last[order, name], left = solution.seconds, max(left - solution.seconds, 1)
                 cells.append("| |" if solution.stopped else _cell([case], [solution]))
             yield f"| {order} | {beam:,} | {published:.2f}% | {' | '.join(cells)} |"
