@@ -10,6 +10,7 @@ import uncipher
 from tests.samples import HARBOUR, LETTER, MIXED, SENTENCE, bare, substitute, wrong
 from uncipher import InputError, encipher, solve
 from uncipher.search.extension import EXTENSION_ORDERS
+from uncipher.solver import by_beam
 
 CRYPTOGRAM = substitute(SENTENCE, MIXED)
 SHUFFLED = "".join(np.random.default_rng(0).permutation(list(bare(LETTER))))
@@ -113,3 +114,11 @@ def test_a_family_that_cannot_fit_is_refused():
         solve(NOISE, cipher="simple", time_limit=2)
     with pytest.raises(InputError, match="written in its alphabet"):
         solve(NOISE, cipher="vigenere")
+
+
+def test_a_text_that_reads_badly_gets_the_full_threshold_in_its_second_beam(monkeypatch):
+    thresholds, search = [], by_beam.beam_search
+    monkeypatch.setattr(by_beam, "beam_search", lambda *given: thresholds.append(given[3].threshold) or search(*given))
+    names = "zbigniew kowalczyk ngozi okonkwo bjorn lindqvist xochitl quispe dmitri vyazemsky fritz pfeiffer"
+    uncipher.solve(uncipher.encipher(names, "simple", seed=0).ciphertext, cipher="simple", lang="en", word_breaks=True)
+    assert thresholds[:2] == [by_beam.GUIDED_THRESHOLD, 1.5 * by_beam.THRESHOLD]

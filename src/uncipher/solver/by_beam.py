@@ -18,7 +18,7 @@ from uncipher.solver.verdict import is_clean
 # On the development corpus a beam of 2,000 with the lexicon's guide leaves few errors to the search.
 WIDTHS = (2000, 16_000, 128_000)
 ROUGH_WIDTH = 150
-THRESHOLD, GUIDED_THRESHOLD = 35.0, 25.0  # nats; the second, for a text that isn't short, lost no letter in tuning
+THRESHOLD, GUIDED_THRESHOLD = 35.0, 25.0  # nats; the second is only for the first beam on a text that isn't short
 _FULL_WIDTH_LENGTH = 100  # a longer text needs a narrower beam to start with
 _GUIDE_WORTH = 2.5  # with the lexicon's guide, a text is as easy as one this much longer
 _SHORT = 45  # letters; even a flawless reading of so few is worth the second beam
@@ -88,7 +88,7 @@ def _rounds(task: Substitution, homophones: int) -> Search:
         if (again or length > _LONG) and width > widths[job.rough]:
             return
         previous = keys[best[0]]
-        threshold *= 1.5
+        threshold = 1.5 * max(threshold, THRESHOLD / min(task.scale, 1))
 
 
 def _safest_first(task: Substitution, keys: Ints, costs: Floats, best: Ints) -> Ints:
