@@ -1,9 +1,11 @@
+import numpy as np
 import pytest
 
 import uncipher
 from tests.samples import HARBOUR, LETTER, MIXED, SENTENCE, bare, spaced, substitute
 from uncipher import InputError, encipher
 from uncipher.ciphers.names import CIPHERS
+from uncipher.solver import placing
 from uncipher.solver.ring import Ring
 
 SHORT = substitute("pack my box", MIXED).upper()  # NQJL BD MXA
@@ -96,3 +98,10 @@ def test_a_phrase_is_not_tried_at_every_place_of_a_family_that_cannot_fit(monkey
     solution = uncipher.solve(encipher(plain, "simple", seed=0).ciphertext, cribs=" ".join(spaced(LETTER).split()[-4:]))
     assert solution.plaintext == plain
     assert len(tried) < 200 < len(plain) / 4
+
+
+def test_a_place_that_leaves_the_next_phrase_none_is_only_dropped(monkeypatch):
+    monkeypatch.setattr(placing, "_matches", lambda _, places, letters: np.zeros(len(places) - len(letters) + 1, int))
+    plain = "aegis of quiet rivers that run slowly down to the sea past the sleeping fox"  # "qu" also fits "ae"
+    cipher = encipher(plain, "shift", "3").ciphertext
+    assert uncipher.solve(cipher, cipher="shift", lang="en", cribs=["qu", "ox"], time_limit=60).plaintext == plain

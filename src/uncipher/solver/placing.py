@@ -67,7 +67,13 @@ def _rounds(job: Job, start: Callable[[Job], Search], unaided: Search) -> Search
             yield Round([], False, effort)
             continue
         leader = max(latest, key=lambda search: _evidence(latest[search]))
-        if number and (more := next(leader, None)):
+        try:
+            more = next(leader, None) if number else None
+        except CribError:  # with the phrase there, the next one fits nowhere
+            del latest[leader]
+            yield Round([], False, effort)
+            continue
+        if more:
             latest[leader], effort = more, effort + more.effort
         elif number:
             finished.add(leader)
