@@ -71,7 +71,7 @@ def words(
             path_of(file),
             corpus,
             output=output,
-            key_out=key_out or None,
+            key_out=key_out,
             model=model,
             cipher=cipher,
             period=period,

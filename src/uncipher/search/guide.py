@@ -109,7 +109,9 @@ def _split(patterns: Patterns, words: _Words, cells: _Cells) -> None:
 @kernel
 def _add_costs(cells: _Cells, members: Ints, costs: Floats) -> None:
     for word, place in enumerate(cells.place):
-        for hypothesis in range(len(costs) * (place != _ABSENT)):
+        if place == _ABSENT:
+            continue
+        for hypothesis in range(len(costs)):
             row = np.uint32(cells.first[word] + members[hypothesis, word])
             for letter in range(costs.shape[1]):
                 costs[hypothesis, letter] += cells.cost[row, letter]
