@@ -28,7 +28,7 @@ bench: $(VENV)/.dev-installed
 
 # The weights of the network that weighs word codes' candidates: about ten minutes.
 judge: $(VENV)/.installed
-	$(BIN)/python -m benchmarks.train_judge --data $(DATA)
+	$(BIN)/python -m benchmarks.fit_match_classifier --data $(DATA)
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

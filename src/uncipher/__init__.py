@@ -27,12 +27,12 @@ if TYPE_CHECKING:
     from uncipher.gan.api import train_gan as train_gan
     from uncipher.gan.model import GanModel as GanModel
     from uncipher.gan.model import load_gan as load_gan
-    from uncipher.lm.arpa import export_arpa as export_arpa
-    from uncipher.lm.arpa import import_arpa as import_arpa
+    from uncipher.lm.build.train import train_model as train_model
+    from uncipher.lm.io.arpa import export_arpa as export_arpa
+    from uncipher.lm.io.arpa import import_arpa as import_arpa
     from uncipher.lm.model import Model as Model
     from uncipher.lm.model import list_models as list_models
     from uncipher.lm.model import load_model as load_model
-    from uncipher.lm.train import train_model as train_model
     from uncipher.solver.api import solve as solve
     from uncipher.solver.batch import solve_many as solve_many
     from uncipher.solver.solution import Solution as Solution
@@ -59,9 +59,9 @@ _NAMES = {
     "core.progress": ("Progress",),
     "gan.api": ("train_gan",),
     "gan.model": ("GanModel", "load_gan"),
-    "lm.arpa": ("export_arpa", "import_arpa"),
+    "lm.io.arpa": ("export_arpa", "import_arpa"),
     "lm.model": ("Model", "list_models", "load_model"),
-    "lm.train": ("train_model",),
+    "lm.build.train": ("train_model",),
     "solver.api": ("solve",),
     "solver.batch": ("solve_many",),
     "solver.solution": ("Solution",),

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import uncipher
-from uncipher.lm import count, trie
+from uncipher.lm import trie
+from uncipher.lm.build import count
 from uncipher.lm.ngrams import END, FIRST_TOKEN, NO_HISTORY, START, token_costs
-from uncipher.lm.tables import STEPS_PER_NAT, conditionals, gaps
+from uncipher.lm.score.tables import STEPS_PER_NAT, conditionals, gaps
 from uncipher.lm.units import Tokenizer
 
 
@@ -74,7 +75,7 @@ def test_the_model_and_each_short_order_are_modified_kneser_ney(small_model, cor
 @pytest.mark.parametrize("size", [None, "10kB"])
 @pytest.mark.parametrize("at_start", [True, False])
 def test_probabilities_sum_to_one_pruned_or_not(corpus, tmp_path, monkeypatch, size, at_start):
-    monkeypatch.setattr("uncipher.lm.train.COARSE_STEP", 1e-3)
+    monkeypatch.setattr("uncipher.lm.build.train.COARSE_STEP", 1e-3)
     trained = uncipher.train_model(corpus, tmp_path / "m", order=4, word_order=2, size=size)
     for unit in trained.units:
         model, tokens = trained.ngrams(unit), range(len(trained.vocabulary(unit)))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import uncipher
 from uncipher import InputError
-from uncipher.lm.pack import pack, unpack
+from uncipher.lm.io.pack import pack, unpack
 from uncipher.text.languages import languages
 
 

@@ -12,8 +12,8 @@ import uncipher
 from tests.codes import PLAIN, text
 from uncipher.core.parallel import Threads
 from uncipher.lm import trie
+from uncipher.lm.build.reshape import reshaped
 from uncipher.lm.ngrams import END, token_costs
-from uncipher.lm.reshape import reshaped
 from uncipher.lm.stream import read_tokens
 
 LINES = st.lists(st.lists(st.sampled_from(["a", "bb", "<s>", "<unk>", "é"]), max_size=8), min_size=1).filter(any)

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from uncipher.core.budget import Budget
 from uncipher.lm.ngrams import FIRST_TOKEN, token_costs
-from uncipher.lm.tables import JOINT_BLUR, JOINT_FLOOR, gaps
-from uncipher.search.anneal import CHANNEL_WEIGHT, anneal, energy, index_windows, letter_energies
-from uncipher.search.channel import chance_cost, channel_costs
+from uncipher.lm.score.tables import JOINT_BLUR, JOINT_FLOOR, gaps
 from uncipher.search.problem import Problem
+from uncipher.search.substitution.anneal import CHANNEL_WEIGHT, anneal, energy, index_windows, letter_energies
+from uncipher.search.substitution.channel import chance_cost, channel_costs
 
 
 @cache

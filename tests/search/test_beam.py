@@ -9,11 +9,11 @@ import uncipher
 from uncipher.core.budget import Budget
 from uncipher.lm.lexicon import patterns
 from uncipher.lm.ngrams import FIRST_TOKEN, token_costs
-from uncipher.lm.tables import conditionals, states_after
-from uncipher.search import guide as guiding
-from uncipher.search.beam import BeamSettings, beam_search
-from uncipher.search.extension import EXTENSION_ORDERS, WORTH, extension_order
+from uncipher.lm.score.tables import conditionals, states_after
 from uncipher.search.problem import Problem
+from uncipher.search.substitution import word_patterns as guiding
+from uncipher.search.substitution.beam import BeamSettings, beam_search
+from uncipher.search.substitution.extension import EXTENSION_ORDERS, WORTH, extension_order
 
 texts = st.lists(st.integers(0, 3), min_size=1, max_size=14).map(lambda text: np.unique(text, return_inverse=True)[1])
 
@@ -57,7 +57,7 @@ def test_an_unpruned_beam_scores_every_key_as_brute_force_does(tiny_model, text,
 @pytest.mark.parametrize("paper", [False, True])
 @pytest.mark.parametrize(("width", "threshold"), [(10**4, 2.05), (7, np.inf), (300, 6.05)])
 def test_pruning_is_figure_one_of_the_paper(tiny_model, monkeypatch, paper, width, threshold):
-    monkeypatch.setattr("uncipher.search.beam._FIRST_BLOCK", 2)
+    monkeypatch.setattr("uncipher.search.substitution.beam._FIRST_BLOCK", 2)
     text = np.random.default_rng(1).integers(4, size=40)
     problem = Problem.plain(text, 4, 5)
 
@@ -127,7 +127,7 @@ def test_the_guide_adds_the_cost_of_each_finished_word():
             model.alphabet.decode(key[[0, 1, 2, 0]]): cost
             for key, cost in zip(*beam_search(*arguments, guide), strict=True)
         }
-        for guide in (None, guiding.WordGuide(problem, patterns(model)))
+        for guide in (None, guiding.WordPatterns(problem, patterns(model)))
     )
     unigram = dict(zip(model.vocabulary("words"), np.exp(-model.ngrams("words").short_cost[1:]), strict=False))
     floor = guiding.UNLISTED * guiding.UNLISTED_LETTER**3

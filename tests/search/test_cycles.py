@@ -5,7 +5,7 @@ import pytest
 
 import uncipher
 from tests.samples import LETTER
-from uncipher.search.cycles import affinities, disorder
+from uncipher.search.substitution.cycles import affinities, disorder
 
 PLAIN = re.sub("[^a-z]", "", LETTER.lower())[:500]
 

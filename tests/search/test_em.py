@@ -8,8 +8,8 @@ from scipy import sparse
 
 from uncipher.lm.chain import Chain, bigram_chain, letter_chain, narrowed
 from uncipher.lm.ngrams import END, FIRST_TOKEN, START, token_costs
-from uncipher.lm.tables import conditionals
-from uncipher.search import em
+from uncipher.lm.score.tables import conditionals
+from uncipher.search.learning import em
 from uncipher.search.problem import FREE
 
 SYMBOLS, STATES = 3, 4

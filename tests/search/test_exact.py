@@ -9,12 +9,12 @@ import uncipher
 from tests.samples import LETTER, SENTENCE
 from uncipher.core.budget import Budget
 from uncipher.lm.ngrams import FIRST_TOKEN, token_costs
-from uncipher.lm.tables import STEPS_PER_NAT, conditionals
-from uncipher.search import ilp, relaxation
-from uncipher.search.astar import astar
-from uncipher.search.exact import allowed_letters, key_cost
-from uncipher.search.ilp import solve_program
+from uncipher.lm.score.tables import STEPS_PER_NAT, conditionals
 from uncipher.search.problem import Problem
+from uncipher.search.substitution import ilp, relaxation
+from uncipher.search.substitution.astar import astar
+from uncipher.search.substitution.exact import allowed_letters, key_cost
+from uncipher.search.substitution.ilp import solve_program
 
 
 @pytest.mark.parametrize("order", [2, 3])

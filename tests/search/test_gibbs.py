@@ -7,9 +7,9 @@ import pytest
 import uncipher
 from uncipher.lm.chain import bigram_chain
 from uncipher.lm.ngrams import END, START, token_costs
-from uncipher.search import gibbs
+from uncipher.search.learning import gibbs
+from uncipher.search.learning.shortlist import Bigrams
 from uncipher.search.problem import FREE
-from uncipher.search.shortlist import Bigrams
 
 TEXT = np.array([START, 3, 3, 4, END, START, 4, 5, END], np.int32)
 PLACES, WORDS = np.flatnonzero(TEXT > END), (3, 4)

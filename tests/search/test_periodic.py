@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from uncipher.lm.tables import conditionals
-from uncipher.search.periodic import periodic_search
+from uncipher.lm.score.tables import conditionals
+from uncipher.search.periodic.keyword_beam import periodic_search
 
 
 @given(st.integers(0, 100), st.integers(1, 4), st.integers(1, 100))

@@ -9,7 +9,7 @@ import pytest
 import uncipher
 from tests.samples import HARBOUR, LETTER, MIXED, SENTENCE, bare, substitute, wrong
 from uncipher import InputError, encipher, solve
-from uncipher.search.extension import EXTENSION_ORDERS
+from uncipher.search.substitution.extension import EXTENSION_ORDERS
 from uncipher.solver import by_beam
 
 CRYPTOGRAM = substitute(SENTENCE, MIXED)

@@ -55,8 +55,8 @@ def _apply_to_tokens(key: Key, text: str) -> str:
 
 def _plainness(lang: str, line: str) -> float:
     """By the model that `solve` would have tried first. It is loaded only for a text of several lines."""
-    from uncipher.lm.glance import plainness
     from uncipher.lm.model import bundled_names, load_model
+    from uncipher.lm.score.quick_score import plainness
 
     return max(plainness(load_model(name), line) for name in {"en", lang} & set(bundled_names()))
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from uncipher.core.arrays import Floats, Ints
 from uncipher.lm import trie
 from uncipher.lm.ngrams import END, FIRST_TOKEN, START, UNKNOWN, Ngrams
-from uncipher.lm.tables import STEPS_PER_NAT, Conditionals
+from uncipher.lm.score.tables import STEPS_PER_NAT, Conditionals
 
 
 class Chain(NamedTuple):

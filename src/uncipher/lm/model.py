@@ -15,7 +15,7 @@ from uncipher.core.cache import cached
 from uncipher.core.errors import InputError, check_choice
 from uncipher.core.files import PathLike, file_errors
 from uncipher.core.setup import setup_clock
-from uncipher.lm import store
+from uncipher.lm.io import store
 from uncipher.lm.ngrams import END, UNKNOWN, Ngrams, token_costs
 from uncipher.text.alphabet import Alphabet
 

@@ -19,7 +19,7 @@ from uncipher.core.cluster import Workers
 from uncipher.core.errors import InputError
 from uncipher.core.files import PathLike, file_errors
 from uncipher.core.progress import Progress, ProgressCallback, quiet
-from uncipher.lm.count import MAX_TOKENS, Counts, count_all
+from uncipher.lm.build.count import MAX_TOKENS, Counts, count_all
 from uncipher.lm.ngrams import END, FIRST_TOKEN, RESERVED, START
 from uncipher.text.alphabet import code_points
 from uncipher.text.corpus import CHUNK, corpus_files, decoding_errors, open_text

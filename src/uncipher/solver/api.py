@@ -12,9 +12,9 @@ from uncipher.core.errors import InputError
 from uncipher.core.files import PathLike
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.core.version import VERSION
-from uncipher.lm.glance import plainness
+from uncipher.lm.io.share import sharing
 from uncipher.lm.model import Model, bundled_names, load_model
-from uncipher.lm.share import sharing
+from uncipher.lm.score.quick_score import plainness
 from uncipher.solver import plan, schedule
 from uncipher.solver.candidate import Candidate
 from uncipher.solver.cribs import CribError, Known

@@ -11,8 +11,8 @@ from uncipher.core.cluster import Workers, workers
 from uncipher.core.errors import InputError
 from uncipher.core.files import PathLike
 from uncipher.core.parallel import Threads, ordered_map, processes
+from uncipher.lm.io.share import sharing
 from uncipher.lm.model import Model
-from uncipher.lm.share import sharing
 from uncipher.solver.api import solve_with
 from uncipher.solver.options import Options
 from uncipher.solver.solution import Solution

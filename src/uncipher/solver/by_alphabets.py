@@ -17,8 +17,8 @@ from uncipher.core.budget import Budget
 from uncipher.core.parallel import ordered_map
 from uncipher.lm.lexicon import common_words
 from uncipher.lm.model import Model
-from uncipher.lm.tables import conditionals
-from uncipher.search import quagmire
+from uncipher.lm.score.tables import conditionals
+from uncipher.search.periodic import quagmire
 from uncipher.solver.by_keyword import column_counts
 from uncipher.solver.candidate import Candidate, Round, Scheme, Search, permutation_cost
 from uncipher.solver.ring import Ring

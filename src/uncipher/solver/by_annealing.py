@@ -11,10 +11,10 @@ from uncipher.core.arrays import Ints
 from uncipher.core.budget import Budget
 from uncipher.core.parallel import ordered_map
 from uncipher.lm.model import Model
-from uncipher.lm.tables import MOST_ORDER, gaps
-from uncipher.search.anneal import Bonds, Windows, anneal, energy, index_windows
-from uncipher.search.cycles import MOST_SYMBOLS, affinities, disorder
+from uncipher.lm.score.tables import MOST_ORDER, gaps
 from uncipher.search.problem import Problem
+from uncipher.search.substitution.anneal import Bonds, Windows, anneal, energy, index_windows
+from uncipher.search.substitution.cycles import MOST_SYMBOLS, affinities, disorder
 from uncipher.solver.candidate import Candidate, Round, Scheme, Search
 from uncipher.solver.finishing import Annealing, as_found, finished, is_sparse
 from uncipher.solver.job import ROUGH_ORDER, Job
@@ -103,7 +103,7 @@ def _rounds(task: Substitution) -> Search:
         short = len(problem.text) < _SHORT and not job.rough
         if new == best or short:
             found = [as_found(task, runs.keys[new], runs.costs[new])]
-            hopeful = found[0].strain < _NOT_WORTH_FINISHING or found[0].evidence > 0 or runs.stands_out(new)
+            hopeful = found[0].cost_ratio < _NOT_WORTH_FINISHING or found[0].evidence > 0 or runs.stands_out(new)
             if task.period > 1 or ((hopeful or (short and number)) and not job.budget.spent):
                 annealing = Annealing(task, table, windows, bonds if share > 0.5 else None)
                 glance = job.rough and not number and found[0].evidence < 0 and runs.agreeing(runs.keys[new]) == 1

@@ -7,9 +7,9 @@ import numpy as np
 from uncipher.core.arrays import Floats, Ints
 from uncipher.core.errors import MisfitError
 from uncipher.lm.lexicon import patterns
-from uncipher.lm.tables import MOST_ORDER, conditionals, states_after
-from uncipher.search.beam import BeamSettings, beam_search
-from uncipher.search.guide import WordGuide
+from uncipher.lm.score.tables import MOST_ORDER, conditionals, states_after
+from uncipher.search.substitution.beam import BeamSettings, beam_search
+from uncipher.search.substitution.word_patterns import WordPatterns
 from uncipher.solver.candidate import TEMPERATURE, Round, Search, posterior
 from uncipher.solver.job import ROUGH_ORDER, Job
 from uncipher.solver.substitution import Substitution
@@ -68,7 +68,7 @@ def _rounds(task: Substitution, homophones: int) -> Search:
         )
         if settings.order >= len(table.start):
             settings = settings._replace(states=states_after(job.model, job.unit, table))
-        guide = WordGuide(problem, patterns(job.model)) if guided and homophones == 1 and not paper else None
+        guide = WordPatterns(problem, patterns(job.model)) if guided and homophones == 1 and not paper else None
         keys, costs = beam_search(problem, job.model.ngrams(job.unit), table, settings, job.budget.part(0.03), guide)
         if not paper:
             keys = keys[: max(_RESCORED_LETTERS // (10 if rough else 1) // len(problem.text), options.readings)]

@@ -10,8 +10,8 @@ from uncipher.ciphers.names import FIXED_CIPHERS, FORMS, KEYWORD_CIPHERS, MAX_PE
 from uncipher.ciphers.tableau import multipliers, tableau
 from uncipher.core.arrays import Floats, Ints
 from uncipher.core.errors import MisfitError
-from uncipher.lm.tables import STEPS_PER_NAT, conditionals
-from uncipher.search.periodic import periodic_search
+from uncipher.lm.score.tables import STEPS_PER_NAT, conditionals
+from uncipher.search.periodic.keyword_beam import periodic_search
 from uncipher.solver.candidate import FAMILY_COST, Candidate, Round, Scheme, Search
 from uncipher.solver.cribs import contradiction
 from uncipher.solver.job import ROUGH_ORDER

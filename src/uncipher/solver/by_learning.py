@@ -14,10 +14,10 @@ from uncipher.core.budget import Budget
 from uncipher.lm.chain import bigram_chain, letter_chain
 from uncipher.lm.model import Model
 from uncipher.lm.ngrams import FIRST_TOKEN, UNKNOWN
-from uncipher.lm.tables import conditionals
-from uncipher.search import em, gibbs
+from uncipher.lm.score.tables import conditionals
+from uncipher.search.learning import em, gibbs
+from uncipher.search.learning.shortlist import Bigrams
 from uncipher.search.problem import FREE, Problem
-from uncipher.search.shortlist import Bigrams
 from uncipher.solver.candidate import Round, Search, posterior
 from uncipher.solver.job import Job
 from uncipher.solver.substitution import Substitution

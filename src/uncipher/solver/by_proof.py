@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from uncipher.core.errors import MisfitError
-from uncipher.lm.tables import conditionals
-from uncipher.search.beam import BeamSettings, beam_search
-from uncipher.search.exact import Optimum
+from uncipher.lm.score.tables import conditionals
+from uncipher.search.substitution.beam import BeamSettings, beam_search
+from uncipher.search.substitution.exact import Optimum
 from uncipher.solver.candidate import Round, Search, posterior
 from uncipher.solver.job import Job
 from uncipher.solver.substitution import Substitution
@@ -25,10 +25,10 @@ def by_proof(job: Job, cipher: str) -> Search:
 
 def _search(method: str) -> Callable[..., Optimum]:
     if method == "astar":
-        from uncipher.search.astar import astar
+        from uncipher.search.substitution.astar import astar
 
         return astar
-    from uncipher.search.ilp import ilp  # SciPy's optimisers are slow to import
+    from uncipher.search.substitution.ilp import ilp  # SciPy's optimisers are slow to import
 
     return ilp
 

@@ -71,7 +71,7 @@ class Candidate:
         return len(self.ciphertext) * self.ciphertext.novelty
 
     @property
-    def strain(self) -> float:
+    def cost_ratio(self) -> float:
         """The plaintext's cost as a multiple of ordinary text's: about 1 for language, over 2 for noise."""
         return self.cost / max(self.model.units[self.unit].entropy, 0.5)
 

@@ -5,19 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from uncipher.core.arrays import Floats, Ints
-from uncipher.lm.tables import Gaps
-from uncipher.search.anneal import Bonds, Windows, anneal, keys_near, letter_energies
-from uncipher.search.graft import STRETCH, graft
-from uncipher.search.groups import find_groups
-from uncipher.search.polish import polish
+from uncipher.lm.score.tables import Gaps
 from uncipher.search.problem import FREE
+from uncipher.search.substitution.anneal import Bonds, Windows, anneal, keys_near, letter_energies
+from uncipher.search.substitution.groups import find_groups
+from uncipher.search.substitution.polish import polish
+from uncipher.search.substitution.repair_words import STRETCH, repair_words
 from uncipher.solver.candidate import TEMPERATURE, Candidate
 from uncipher.solver.substitution import Substitution
 from uncipher.solver.verdict import is_clean, is_promising
 
 # Of 45 tuning keys that were 40% to 92% right, polish alone finished 12; with reheating 29; with grafts too 33.
 _REHEATS, _REHEAT_SWEEPS, _MOST_HEATS, _WORTH_MORE = 6, 300, 6, 5.0  # the last in nats
-_MOST_GRAFTS = 5
+_MOST_REPAIRS = 5
 _FEW_USES = 5  # of a symbol, on average; with more, a fresh run is as good as either
 
 
@@ -44,13 +44,13 @@ def finished(
     job, problem = task.job, task.problem
     if reheat:
         key = _reheated(annealing, key, cost, random)
-        for _ in range(_MOST_GRAFTS):
+        for _ in range(_MOST_REPAIRS):
             before = key
-            key = graft(problem, key, keys_near(table, windows, bonds, key, random), task.fluency, job.budget)
+            key = repair_words(problem, key, keys_near(table, windows, bonds, key, random), task.full_model, job.budget)
             if job.budget.spent or (key == before).all():
                 break
     energies = letter_energies(table, windows, key)
-    key, regrets = polish(problem, key, energies, task.fluency, job.budget)
+    key, regrets = polish(problem, key, energies, task.full_model, job.budget)
     if task.cipher == "periodic":
         key = _one_to_one(task, key, np.minimum(regrets, 100 + energies[:, : problem.letters]))
     chances = np.exp(-regrets * min(task.scale, 1) / TEMPERATURE)
@@ -70,7 +70,7 @@ def finished(
         and is_promising(candidates[0])
         and not (is_clean(candidates[0]) or job.budget.spent)
     ):
-        spelled, cost, confidence = find_groups(problem, key, task.fluency, job.budget)
+        spelled, cost, confidence = find_groups(problem, key, task.full_model, job.budget)
         confidence = np.minimum(confidence, np.where(spelled[:, 0] == key, candidates[0].confidence, 1))
         if (spelled[:, 0] != key).any() or spelled[:, 1:].max() >= 0:
             candidates.append(task.candidate(spelled[:, 0].clip(0), cost, confidence, "anneal", spelled))

@@ -6,7 +6,7 @@ import numpy as np
 
 from uncipher.ciphers.apply import decipher
 from uncipher.core.arrays import Bools
-from uncipher.lm.glance import letter_costs
+from uncipher.lm.score.quick_score import letter_costs
 from uncipher.solver.candidate import Candidate
 from uncipher.study.spelling import spelled
 

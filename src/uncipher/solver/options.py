@@ -7,7 +7,7 @@ from typing import Any
 
 from uncipher.ciphers.names import CIPHERS, FIXED_CIPHERS, KEYWORD_CIPHERS, TABLE_CIPHERS
 from uncipher.core.errors import InputError, check_choice, check_whole
-from uncipher.search.extension import EXTENSION_ORDERS
+from uncipher.search.substitution.extension import EXTENSION_ORDERS
 from uncipher.solver.cribs import Crib, parse_cribs
 from uncipher.text.alphabet import Alphabet, lowered
 from uncipher.text.reading import FORMATS, MAX_SYMBOLS

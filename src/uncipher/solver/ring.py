@@ -9,10 +9,10 @@ import numpy as np
 from uncipher.ciphers.key import Key
 from uncipher.ciphers.tableau import autokey_data, key_places, numbers
 from uncipher.core.arrays import Bools, Floats, Ints
-from uncipher.lm.fluency import fluency, reading_costs
-from uncipher.lm.tables import MOST_ORDER, conditionals
-from uncipher.search.channel import chance_cost
-from uncipher.search.periodic import periodic_search
+from uncipher.lm.score.full_score import full_model, plaintext_costs
+from uncipher.lm.score.tables import MOST_ORDER, conditionals
+from uncipher.search.periodic.keyword_beam import periodic_search
+from uncipher.search.substitution.channel import chance_cost
 from uncipher.solver.candidate import FAMILY_COST, SAMPLE, Candidate, Scheme, posterior
 from uncipher.solver.job import ROUGH_ORDER, Job
 from uncipher.solver.layout import lay_out
@@ -104,7 +104,7 @@ class Ring:
         job, column = self.job, self.column(scheme)
         plain = self.code[table[keys[:, column], self.data(scheme)]]
         everything = np.hstack([plain, np.tile(self._rest, (len(keys), 1))])
-        costs = reading_costs(fluency(job.model, job.unit), self._text, everything)
+        costs = plaintext_costs(full_model(job.model, job.unit), self._text, everything)
         totals = self._scale * costs + key_costs
         best = np.argsort(totals, kind="stable")[: job.options.readings]
         return [
@@ -147,7 +147,7 @@ class Ring:
     def word_costs(self, words: Ints) -> Floats:
         """Of each row of letters as a keyword: as language or, if that is dearer, as random letters."""
         random = words.shape[1] * np.log(self.size)
-        spelled = reading_costs(fluency(self.job.model, "letters"), np.arange(words.shape[1]), self.code[words])
+        spelled = plaintext_costs(full_model(self.job.model, "letters"), np.arange(words.shape[1]), self.code[words])
         return np.log(2) - np.logaddexp(-spelled, -random)
 
     def spell(self, word: Ints) -> str:

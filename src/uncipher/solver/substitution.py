@@ -11,9 +11,9 @@ from uncipher.ciphers.tableau import key_places
 from uncipher.core.arrays import Floats, Ints
 from uncipher.core.errors import MisfitError
 from uncipher.lm.apostrophes import apostrophe_share
-from uncipher.lm.fluency import SILENT, Fluency, fluency, reading_costs
-from uncipher.search.channel import chance_cost, channel_costs
+from uncipher.lm.score.full_score import SILENT, FullModel, full_model, plaintext_costs
 from uncipher.search.problem import FREE
+from uncipher.search.substitution.channel import chance_cost, channel_costs
 from uncipher.solver.candidate import FAMILY_COST, SAMPLE, Candidate, Scheme, permutation_cost
 from uncipher.solver.cribs import contradiction
 from uncipher.solver.job import Job
@@ -80,12 +80,12 @@ class Substitution:
         return self.uses * (self.problem.locks == FREE)
 
     @cached_property
-    def fluency(self) -> Fluency:
-        return fluency(self.job.model, self.job.unit)
+    def full_model(self) -> FullModel:
+        return full_model(self.job.model, self.job.unit)
 
     def costs(self, keys: Ints) -> Floats:
         """Of the excerpt under each key: its plaintext, and the symbols given that."""
-        costs = reading_costs(self.fluency, self.problem.text, keys)
+        costs = plaintext_costs(self.full_model, self.problem.text, keys)
         if len(keys) <= self.job.options.readings:
             self._read |= zip(map(np.ndarray.tobytes, keys), costs.tolist(), strict=True)
         costs += self._apostrophe_costs(keys)
@@ -133,7 +133,7 @@ class Substitution:
             key_cost = math.log(problem.letters) * np.maximum((spelled[free] != SILENT).sum(1), 1).sum()
             cipher = self.cipher
         if (text_cost := self._read.get(spelled.tobytes())) is None:
-            text_cost = reading_costs(self.fluency, plain, np.arange(problem.letters + 1)[None])[0]
+            text_cost = plaintext_costs(self.full_model, plain, np.arange(problem.letters + 1)[None])[0]
         smudges, clear = np.flatnonzero(self.entry >= self.count), np.flatnonzero(job.ciphertext.codes == CLEAR)
         return Candidate(
             cipher=cipher,

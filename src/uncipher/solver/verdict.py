@@ -5,19 +5,19 @@ import math
 from uncipher.solver.candidate import Candidate
 
 SOLVED = 0.99  # the least probability; in the fitting set, 2 of 1,697 above it were wrong
-_MOST_STRAIN = 1.5  # of a solved reading; a key that is four fifths right has large evidence too
+_MOST_COST_RATIO = 1.5  # of a solved reading; a key that is four fifths right has large evidence too
 _LEAST_EVIDENCE = -20.0  # of an uncertain one; shuffled texts of 35 letters or more stayed below this
 _AMPLE = 5000  # letters; noise falls ever further behind chance, so a longer text needs no greater lead
 
 
 def is_clean(candidate: Candidate) -> bool:
     """Ordinary language, with no sign of a wrong letter. Nine passages in ten are."""
-    return candidate.strain <= 1.12
+    return candidate.cost_ratio <= 1.12
 
 
 def is_fluent(candidate: Candidate) -> bool:
     """Language, though perhaps with names, slips or odd words."""
-    return candidate.strain <= 1.35
+    return candidate.cost_ratio <= 1.35
 
 
 def is_promising(candidate: Candidate) -> bool:
@@ -43,7 +43,7 @@ def chance_right(candidate: Candidate, settled: bool) -> float:
         - 1.15 * min(candidate.key_cost / candidate.length, 3)
         + 1.79 * settled
     )
-    return min(1 / (1 + math.exp(-log_odds)), 0.999 if candidate.strain <= _MOST_STRAIN else 0.9)
+    return min(1 / (1 + math.exp(-log_odds)), 0.999 if candidate.cost_ratio <= _MOST_COST_RATIO else 0.9)
 
 
 def verdict(candidate: Candidate, probability: float) -> str:

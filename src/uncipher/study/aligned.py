@@ -14,9 +14,9 @@ from uncipher.ciphers.key import Key, load_key
 from uncipher.core.arrays import Array, Floats, Ints
 from uncipher.core.errors import InputError, check_choice, check_whole
 from uncipher.core.files import PathLike
-from uncipher.lm.fluency import fluency, reading_costs
-from uncipher.lm.glance import plainness
 from uncipher.lm.model import Model, load_model
+from uncipher.lm.score.full_score import full_model, plaintext_costs
+from uncipher.lm.score.quick_score import plainness
 from uncipher.search.problem import CONTEXT
 from uncipher.study.models import FIRST_LANGUAGE, one_model
 from uncipher.study.notebook import as_html
@@ -219,7 +219,7 @@ class Aligned:
             codes = spelled(Plain(meanings, chosen[around]), found.alphabet, starts)[0]
             if unit == "spaced" and ciphertext.word_breaks:
                 codes = np.pad(codes, 1, constant_values=found.alphabet.space)
-            cost = reading_costs(fluency(found, unit), codes, identity)[0]
+            cost = plaintext_costs(full_model(found, unit), codes, identity)[0]
             if self._by_table:  # a letter that other symbols have must also pay for the choice among them
                 counts = np.bincount(numbered(meanings)[1][chosen[column]])
                 cost += counts @ np.log(counts.clip(1)) * len(weighed) / len(touched)

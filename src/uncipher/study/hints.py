@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from uncipher.lm.model import Model
-from uncipher.lm.tables import STEPS_PER_NAT, conditionals
+from uncipher.lm.score.tables import STEPS_PER_NAT, conditionals
 from uncipher.text.ciphertext import Ciphertext
 
 _DIGESTS = {32: "MD5", 40: "SHA-1", 56: "SHA-224", 64: "SHA-256", 96: "SHA-384", 128: "SHA-512"}

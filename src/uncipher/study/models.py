@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from uncipher.core.errors import InputError, check_choice
 from uncipher.core.files import PathLike
+from uncipher.lm.build.unspace import with_letters
 from uncipher.lm.model import Model, bundled_names, load_model
 from uncipher.lm.units import LETTER_UNITS
-from uncipher.lm.unspace import with_letters
 
 FIRST_LANGUAGE = "en"
 

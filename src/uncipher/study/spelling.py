@@ -4,8 +4,8 @@ import numpy as np
 
 from uncipher.ciphers.apply import Plain
 from uncipher.core.arrays import Array, Bools, Ints
-from uncipher.lm.fluency import fluency, word_starts
 from uncipher.lm.model import Model
+from uncipher.lm.score.full_score import full_model, word_starts
 from uncipher.text.alphabet import Alphabet
 from uncipher.text.ciphertext import PAGE_BREAK, Ciphertext
 
@@ -39,7 +39,7 @@ def segmented(ciphertext: Ciphertext, pieces: Array, model: Model, unit: str) ->
         }
         spoken = slots[pieces[slots] != ""]
         letters = np.fromiter(map(code.__getitem__, pieces[spoken]), np.int32, len(spoken))
-        starts = spoken[word_starts(fluency(model, "letters"), letters)] if len(spoken) else spoken
+        starts = spoken[word_starts(full_model(model, "letters"), letters)] if len(spoken) else spoken
         pieces[starts] = " " + pieces[starts]
     return PAGE_BREAK.join(" ".join(page.split()) for page in "".join(pieces).split(PAGE_BREAK))
 

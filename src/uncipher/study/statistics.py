@@ -9,7 +9,7 @@ from uncipher.ciphers.names import MAX_PERIOD
 from uncipher.core.arrays import Floats, Ints
 from uncipher.core.files import PathLike
 from uncipher.lm.model import Model
-from uncipher.lm.tables import STEPS_PER_NAT, conditionals
+from uncipher.lm.score.tables import STEPS_PER_NAT, conditionals
 from uncipher.study.aligned import first_reading, shown_symbols
 from uncipher.study.models import one_model, own_model
 

@@ -14,9 +14,9 @@ from uncipher.core.parallel import Mapper
 from uncipher.core.stages import Report
 from uncipher.lm import trie
 from uncipher.lm.ngrams import FIRST_TOKEN, Ngrams
-from uncipher.search.lattice import Search, Steps, expect
-from uncipher.search.sentences import Sentences
 from uncipher.translate.language import Language
+from uncipher.translate.search.lattice import Search, Steps, expect
+from uncipher.translate.search.sentences import Sentences
 from uncipher.translate.steps import Pairs, best_in_rows, make_steps
 
 SWAP = 0.1  # the paper's

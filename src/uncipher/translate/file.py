@@ -10,12 +10,12 @@ import numpy as np
 
 from uncipher.core.errors import InputError
 from uncipher.core.files import PathLike, file_errors, replacing
-from uncipher.lm import store
+from uncipher.lm.build.train import FINE_STEP
+from uncipher.lm.io import store
 from uncipher.lm.ngrams import FIRST_TOKEN
-from uncipher.lm.train import FINE_STEP
-from uncipher.search.lattice import LONGEST_PHRASE
 from uncipher.search.problem import FREE
 from uncipher.text.prose import Style
+from uncipher.translate.search.lattice import LONGEST_PHRASE
 from uncipher.translate.translator import Entries, Translator
 
 FORMAT = 1

@@ -8,13 +8,13 @@ import numpy as np
 from uncipher.core.arrays import Ints
 from uncipher.core.parallel import Threads
 from uncipher.lm import trie
-from uncipher.lm.count import Counts, count_all
+from uncipher.lm.build.count import Counts, count_all
+from uncipher.lm.build.smooth import estimated
 from uncipher.lm.ngrams import END, FIRST_TOKEN, Ngrams
-from uncipher.lm.smooth import estimated
 from uncipher.lm.stream import Text, framed, rewritten
-from uncipher.search.lattice import LONGEST_PHRASE
-from uncipher.search.sentences import Sentences, segments
 from uncipher.text.prose import ends_sentence, find_style, is_tokenised, tokens_of
+from uncipher.translate.search.lattice import LONGEST_PHRASE
+from uncipher.translate.search.sentences import Sentences, segments
 
 _SHARD = 100_000  # sentences
 

@@ -15,7 +15,7 @@ from uncipher.core.parallel import Mapper
 from uncipher.core.stages import Report
 from uncipher.lm.ngrams import END, FIRST_TOKEN, START
 from uncipher.search.problem import FREE
-from uncipher.translate.company import company, unit_rows
+from uncipher.translate.context_vectors import company, unit_rows
 from uncipher.translate.language import Language
 
 # Chosen on lines of parallel Spanish and French. The match takes shape at about 0.012; above 0.015 it never does.

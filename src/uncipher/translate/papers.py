@@ -10,10 +10,10 @@ from uncipher.core.checkpoint import State
 from uncipher.core.errors import InputError
 from uncipher.core.stages import MISFIT, Report, Step, packed, unpacked
 from uncipher.lm.ngrams import FIRST_TOKEN, UNKNOWN
-from uncipher.search import model3
 from uncipher.search.problem import FREE
 from uncipher.translate import channel
 from uncipher.translate.job import Job, Method
+from uncipher.translate.search import model3
 from uncipher.translate.steps import Pairs, best_in_rows
 
 # Work is the summed squared length of the sentences that a pass reads.

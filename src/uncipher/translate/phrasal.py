@@ -10,14 +10,14 @@ from uncipher.core.checkpoint import State
 from uncipher.core.errors import InputError
 from uncipher.core.parallel import Mapper
 from uncipher.core.stages import Report, Step, packed, unpacked
-from uncipher.search.lattice import Search, decode
-from uncipher.search.sentences import Sentences
 from uncipher.translate import channel, lexicon
 from uncipher.translate.channel import Reader
 from uncipher.translate.job import Job, Method
 from uncipher.translate.matching import match_phrases
 from uncipher.translate.papers import em_steps, start_step, word_for_word
 from uncipher.translate.phrases import Table, Weights, tabulate, weighed
+from uncipher.translate.search.lattice import Search, decode
+from uncipher.translate.search.sentences import Sentences
 from uncipher.translate.steps import Pairs, make_steps
 
 # All chosen on lines of parallel Spanish and French.

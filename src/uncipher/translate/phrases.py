@@ -9,11 +9,11 @@ from uncipher.core.arrays import Floats, Ints
 from uncipher.core.jit import kernel, wide
 from uncipher.core.parallel import Mapper
 from uncipher.lm.trie import MISSING, ROOT, find_child
-from uncipher.search.align import align
-from uncipher.search.extract import extract
 from uncipher.search.problem import FREE
-from uncipher.search.sentences import Sentences
 from uncipher.translate.language import Language
+from uncipher.translate.search.align import align
+from uncipher.translate.search.extract import extract
+from uncipher.translate.search.sentences import Sentences
 from uncipher.translate.steps import Pairs, best_in_rows
 
 LINKED = 0.4  # the chance from which two words count as linked

@@ -7,8 +7,8 @@ import numpy as np
 from uncipher.core.arrays import Floats, Ints
 from uncipher.core.jit import kernel, wide
 from uncipher.lm.ngrams import NO_HISTORY, Ngrams, advance
-from uncipher.search.lattice import Steps
 from uncipher.search.problem import FREE
+from uncipher.translate.search.lattice import Steps
 
 _HOPE = 0.45  # of a phrase's cost with no history: about what it costs where it fits well
 

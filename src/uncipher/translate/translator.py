@@ -16,9 +16,7 @@ from uncipher.core.files import PathLike
 from uncipher.core.parallel import MAX_THREADS, ordered_map, usable_cores
 from uncipher.lm import trie
 from uncipher.lm.ngrams import FIRST_TOKEN, UNKNOWN, Ngrams
-from uncipher.search.lattice import LONGEST_PHRASE, Search, Steps, decode
 from uncipher.search.problem import FREE
-from uncipher.search.sentences import Sentences, segments
 from uncipher.text.corpus import write_text
 from uncipher.text.prose import (
     Style,
@@ -30,6 +28,8 @@ from uncipher.text.prose import (
     names_among,
     tokens_of,
 )
+from uncipher.translate.search.lattice import LONGEST_PHRASE, Search, Steps, decode
+from uncipher.translate.search.sentences import Sentences, segments
 from uncipher.translate.steps import Pairs, make_steps
 
 SEARCH, OPTIONS = Search(beam=16, threshold=7.0, longest_swap=2), 16

@@ -16,12 +16,10 @@ from uncipher.core.files import PathLike, check_outputs
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.core.setup import log
 from uncipher.core.version import VERSION
-from uncipher.lm.arpa import load_model_or_arpa
+from uncipher.lm.io.arpa import load_model_or_arpa
 from uncipher.lm.model import Model
 from uncipher.lm.ngrams import FIRST_TOKEN
 from uncipher.lm.stream import Readable, Text, paths_of, read_tokens, sources_of
-from uncipher.search.code import Belief
-from uncipher.search.transport import has_homophones
 from uncipher.text.pairs import Given
 from uncipher.text.splitting import NO_READING
 from uncipher.words.job import Job
@@ -30,6 +28,8 @@ from uncipher.words.options import MIN_CONFIDENCE, Options
 from uncipher.words.period import find_period
 from uncipher.words.reference import Reference, read_reference
 from uncipher.words.run import Run
+from uncipher.words.search.code import Belief
+from uncipher.words.search.transport import has_homophones
 from uncipher.words.sides import CipherSide, PlainSide, lines_are_sentences
 from uncipher.words.solution import WordSolution
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from uncipher.core.arrays import Floats, Ints
 from uncipher.lm.ngrams import FIRST_TOKEN, UNKNOWN
-from uncipher.search import word_beam
-from uncipher.search.assign import Assigner
-from uncipher.search.code import Code
-from uncipher.search.contexts import Profile
-from uncipher.search.judge import trained_judge
 from uncipher.search.problem import FREE
 from uncipher.words.options import Options
+from uncipher.words.search import word_beam
+from uncipher.words.search.assign import Assigner
+from uncipher.words.search.code import Code
+from uncipher.words.search.contexts import Profile
+from uncipher.words.search.match_classifier import trained_classifier
 from uncipher.words.sides import CipherSide, PlainSide
 
 
@@ -35,7 +35,7 @@ class Job:
 
     @cached_property
     def assigner(self) -> Assigner:
-        return Assigner(self.code, *self.profiles, trained_judge(), self.executor)
+        return Assigner(self.code, *self.profiles, trained_classifier(), self.executor)
 
     @cached_property
     def text(self) -> Ints:

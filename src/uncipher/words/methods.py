@@ -12,12 +12,13 @@ from uncipher.core.errors import InputError
 from uncipher.core.stages import Report, Step, packed, unpacked
 from uncipher.lm.chain import Chain, bigram_chain, narrowed
 from uncipher.lm.ngrams import END, FIRST_TOKEN, START, UNKNOWN
-from uncipher.search import assign, em, gibbs, word_beam
-from uncipher.search.code import Belief
+from uncipher.search.learning import em, gibbs
+from uncipher.search.learning.shortlist import Bigrams
 from uncipher.search.problem import FREE
-from uncipher.search.shortlist import Bigrams
-from uncipher.search.transport import transport
 from uncipher.words.job import Job
+from uncipher.words.search import assign, word_beam
+from uncipher.words.search.code import Belief
+from uncipher.words.search.transport import transport
 
 # Chosen on Spanish and French codes of the sizes of the `small` and `chat` benchmarks.
 EM_ITERATIONS, ITERATIVE_EM_ITERATIONS = 60, 30

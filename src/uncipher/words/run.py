@@ -8,12 +8,12 @@ from uncipher.core.progress import Progress, ProgressCallback
 from uncipher.core.setup import log
 from uncipher.core.stages import Figures, run_stages
 from uncipher.lm.ngrams import FIRST_TOKEN
-from uncipher.search.code import Belief
 from uncipher.search.problem import FREE
 from uncipher.text.splitting import NO_READING
 from uncipher.words.job import Job
 from uncipher.words.methods import METHODS
 from uncipher.words.reference import Reference
+from uncipher.words.search.code import Belief
 from uncipher.words.solution import Stage
 
 _PREVIEW = 16  # words

@@ -11,15 +11,15 @@ from uncipher.ciphers.word_rows import entry_name
 from uncipher.core.cluster import Workers
 from uncipher.core.errors import InputError
 from uncipher.core.setup import log
-from uncipher.lm.count import Counts
+from uncipher.lm.build.count import Counts
+from uncipher.lm.build.reshape import ORDER, reshaped
+from uncipher.lm.build.smooth import estimated
 from uncipher.lm.model import Model
 from uncipher.lm.ngrams import END, FIRST_TOKEN, UNKNOWN, Ngrams
-from uncipher.lm.reshape import ORDER, reshaped
-from uncipher.lm.smooth import estimated
 from uncipher.lm.stream import Stream, Text
-from uncipher.search.code import Code
-from uncipher.search.contexts import Profile, count_nearby, profile
 from uncipher.search.problem import FREE
+from uncipher.words.search.code import Code
+from uncipher.words.search.contexts import Profile, count_nearby, profile
 
 _LIKE_LINES = 3  # times as long, at most
 _ENDINGS = 30  # the commonest tokens, by which line ends are judged

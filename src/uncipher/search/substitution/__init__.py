@@ -1,0 +1,1 @@
+"""Searches for the key of a simple or homophonic substitution."""

@@ -1,0 +1,1 @@
+"""The searches that only word codes use."""
