@@ -7,26 +7,31 @@ from typing import TypeAlias
 
 from uncipher.core.errors import InputError
 from uncipher.core.files import PathLike
+from uncipher.text.columns import Row, counts_up, pair_columns, sentence_columns, table_of
 
 Given: TypeAlias = str | Iterable[str | tuple[str, str]] | Mapping[str, str]
 
-# In order, so that either half may hold any separator but the one that parts them.
+# The forms are tried in order, so that either half may hold any separator but the one that parts them.
 _FORMS = [
     re.compile(form)
     for form in (
-        r'"([^"]+)"\s*[\t,;=:]\s*"((?:[^"]|"")+)"',
-        r"([^\t]+?)\s*\t\s*([^\t]+)",
-        r"(.+?)\s+(?:=|->|→|[-–—])\s+(.+)",
-        r"([^=]+?)\s*=\s*(\S.*)",
-        r"([^\s,;]+?)(?:[,;]|:\s)\s*(\S.*)",
-        r"(\S+)\s+(.+)",
+        r'"(?P<name>[^"]+)"\s*[\t,;=:]\s*"(?P<value>(?:[^"]|"")+)"[,;]*',
+        r"(?P<name>[^\t]+?)\s*\t\s*(?P<value>[^\t]+)",
+        r"(?P<name>.+?)\s+(?:=|->|→|[-–—])\s+(?P<value>.+)",
+        r"(?P<name>[^=]+?)\s*=\s*(?P<value>\S.*)",
+        r"(?P<name>[^\s,;]+?)(?P<delimiter>[,;])\s*(?P<value>\S.*?)(?P=delimiter)*",
+        r"(?P<name>[^\s,;]+?):\s+(?P<value>.+)",
+        r"(?P<name>\S+)\s+(?P<value>.+)",
     )
 ]
-_COMMENT = re.compile(r"# \S+ \S")  # `#` and one word is a pair
+_SECOND_PAIR = re.compile(r"\w=\w|\t|[^\W\d][,;]\w|\w[,;][^\W\d]")  # but 1,000 is one value
+_COMMENT = re.compile(r"# \S+ \S|sep=.\s*$")  # `#` and one word is a pair; Excel writes `sep=;`
+_OPEN_CELL = re.compile(r'[^"]*[\t,;]"\w[^"]*')
+_NUMBERED = re.compile(r"\s*(\d+)[.)]?\s+(\S*\d\S*\s.*\w.*|\w+\s*=.+)")
 
 
 def given_pairs(given: Given, form: str) -> list[tuple[str, str]]:
-    """`form` shows how to write one, as in GROUP=WORD."""
+    """Parse pairs that were given as options. `form` shows, in error messages, how to write one: GROUP=WORD."""
     if isinstance(given, Mapping):
         if not all(isinstance(value, str) for value in given.values()):
             raise InputError(f"each value of a dict of {form} pairs must be a str")
@@ -41,15 +46,46 @@ def given_pairs(given: Given, form: str) -> list[tuple[str, str]]:
 
 
 def listed_pairs(text: str, name: PathLike, form: str) -> list[tuple[str, str]]:
+    """Parse the text of the file `name`: a pair on each line, or a table saved from a spreadsheet.
+
+    A table's header, and its columns of row numbers and notes, are left out. So is a row with an empty half.
+    """
     lines = [
-        (number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip() and not _COMMENT.match(line)
+        (number, line)
+        for number, line in enumerate(unicodedata.normalize("NFC", text).split("\n"), 1)
+        if line.strip(" \t\r,;") and not _COMMENT.match(line)
     ]
-    return [_pair(line, f"{name}, line {number}: expected one pair, like {form}") for number, line in lines]
+    for number, line in lines:
+        if _OPEN_CELL.fullmatch(line):
+            raise InputError(f"{name}, line {number}: a cell in quotes goes on past the line's end; remove its break")
+    table = table_of(lines)
+    if table is not None:
+        return [(first, " ".join(second.split())) for first, second in pair_columns(table, name, form)]
+    return [
+        _pair(line, f"{name}, line {number}: expected one pair, like {form}") for number, line in _unnumbered(lines)
+    ]
+
+
+def parallel_pairs(lines: Iterable[str], name: PathLike) -> list[tuple[str, str]]:
+    """Parse the lines of the file `name`, each a foreign sentence, a tab and its translation.
+
+    A header and columns of ids are left out, as are columns after the two sentences, such as a credit.
+    """
+    rows = [Row(number, line.split("\t")) for number, line in enumerate(lines, 1) if line.strip()]
+    return sentence_columns(rows, name)
+
+
+def _unnumbered(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Drop the numbers of a list such as `1. 4288 house`, where they count up and a whole pair follows each."""
+    matches = [match for _, line in lines if (match := _NUMBERED.fullmatch(line.rstrip()))]
+    if len(matches) < len(lines) or not counts_up([match[1] for match in matches]):
+        return lines
+    return [(number, match[2]) for (number, _), match in zip(lines, matches, strict=True)]
 
 
 def _pair(written: str, complaint: str) -> tuple[str, str]:
     written = unicodedata.normalize("NFC", written.strip())
     match = next(filter(None, (form.fullmatch(written) for form in _FORMS)), None)
-    if match is None or re.search(r"\w=\w|\t|[^\W\d][,;][^\W\d]", match[2]):
+    if match is None or _SECOND_PAIR.search(match["value"]):
         raise InputError(complaint)
-    return match[1], " ".join(match[2].replace('""', '"').split())
+    return match["name"], " ".join(match["value"].replace('""', '"').split())
