@@ -52,7 +52,7 @@ def report(setup: Setup) -> Iterator[str]:
         yield _row("`solve`, a French Vigenère, its first run", "", "solve", real / "singh-4.txt", **fresh)
         yield _row("`solve`, a French Vigenère", "", "solve", real / "singh-4.txt", runs=5, **fresh)
         key = Path(folder) / "key.toml"
-        yield _row("`encipher`", "", "encipher", EXAMPLE, "--cipher", "simple", "--key-out", key, runs=5)
+        yield _row("`encipher`", "", "encipher", EXAMPLE, "--cipher", "simple", "--key-out", key, "--force", runs=5)
         yield _row("`apply`", "", "apply", key, EXAMPLE, runs=5)
     yield _row("`--help`", "0.2 s", "--help", runs=9)
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from uncipher.ciphers.score import Score as Score
     from uncipher.ciphers.score import score as score
     from uncipher.core.errors import InputError as InputError
+    from uncipher.core.errors import KeptError as KeptError
     from uncipher.core.progress import Progress as Progress
     from uncipher.gan.api import train_gan as train_gan
     from uncipher.gan.model import GanModel as GanModel
@@ -55,7 +56,7 @@ _NAMES = {
     "ciphers.encipher": ("Enciphered", "encipher"),
     "ciphers.key": ("Key", "load_key"),
     "ciphers.score": ("Score", "score"),
-    "core.errors": ("InputError",),
+    "core.errors": ("InputError", "KeptError"),
     "core.progress": ("Progress",),
     "gan.api": ("train_gan",),
     "gan.model": ("GanModel", "load_gan"),

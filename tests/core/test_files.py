@@ -4,7 +4,8 @@ import stat
 import pytest
 
 from uncipher import InputError
-from uncipher.core.files import check_output, replacing
+from uncipher.core.files import replacing
+from uncipher.core.outputs import TEXT, check_outputs
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
@@ -42,4 +43,4 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
 def test_bad_outputs_are_named(tmp_path, name, cause):
     (tmp_path / "in").touch()
     with pytest.raises(InputError, match=cause):
-        check_output(tmp_path / name, tmp_path / "in")
+        check_outputs([(tmp_path / name, TEXT)], [tmp_path / "in"], force=True)

@@ -10,7 +10,7 @@ import typer
 import uncipher
 from uncipher.cli import console
 from uncipher.core.drawing import check_drawing, label
-from uncipher.core.files import check_outputs
+from uncipher.core.outputs import FIGURE, check_outputs
 
 if TYPE_CHECKING:
     from uncipher import Analysis
@@ -27,12 +27,13 @@ def analyze(
     plot: Annotated[
         str | None, typer.Option("--plot", "-o", metavar="FILE", help="Draw the charts instead: .png, .svg or .pdf.")
     ] = None,
+    force: console.Force = False,
     encoding: console.Encoding = None,
     as_json: console.Json = False,
 ) -> None:
     """Print a cipher's frequencies, its index of coincidence by period, and its repeats."""
     if plot:
-        check_outputs([plot], [console.path_of(file), model])
+        check_outputs([(plot, FIGURE)], [console.path_of(file), model], force)
         check_drawing(plot)
     text = console.read_input(file, encoding)
     analysis = uncipher.analyze(text, lang=lang, model=model, format=format, word_breaks=word_breaks)

@@ -41,6 +41,7 @@ Format = Annotated[
 WordBreaks = Annotated[bool | None, typer.Option(help="Whether the spaces are word breaks.")]
 OwnModel = Annotated[str | None, typer.Option(metavar="FILE", help="A model of your own.")]
 KeyOut = Annotated[str | None, typer.Option(metavar="FILE", help="Save the key, for `apply`.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace a key, or a file that uncipher can't make again.")]
 
 
 class _Notes(logging.Handler):

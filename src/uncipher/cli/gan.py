@@ -1,16 +1,18 @@
 """`uncipher gan`: train, apply and show."""
 
 import json
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import uncipher
 from uncipher.cli import console
-from uncipher.cli.console import Checkpoint, Json, KeyOut, Output, TextsEncoding, Threads, note, path_of, result
+from uncipher.cli.console import Checkpoint, Force, Json, KeyOut, Output, TextsEncoding, Threads, note, path_of, result
 from uncipher.core.drawing import check_drawing
 from uncipher.core.errors import InputError
-from uncipher.core.files import check_outputs
+from uncipher.core.files import is_descriptor
+from uncipher.core.outputs import CHECKPOINT, FIGURE, GAN_MODEL, KEY, TEXT, check_outputs
 
 if TYPE_CHECKING:
     from uncipher import GanModel
@@ -53,11 +55,13 @@ def train(
     threads: Threads = None,
     seed: Annotated[int, typer.Option(metavar="N", help="For the networks' first weights and the samples.")] = 0,
     as_json: Json = False,
+    force: Force = False,
 ) -> int:
     """Train. The exit status is 1 if no attempt converges; the best is still saved."""
     if stray := next((change for change in changes or () if "=" not in change), None):
         raise InputError(f"--set takes NAME=VALUE; got {stray!r}")
-    check_outputs([output, key_out, plot, checkpoint], [path_of(file), *corpus, reference])
+    outputs = [(output, GAN_MODEL), (key_out, KEY), (plot, FIGURE), (checkpoint, CHECKPOINT)]
+    check_outputs(outputs, [path_of(file), *corpus, reference], force)
     if plot:
         check_drawing(plot)
     with console.showing_progress() as progress:
@@ -78,10 +82,12 @@ def train(
             encoding=encoding,
             threads=threads,
             seed=seed,
+            force=force,
             progress=progress,
         )
     note(f"wrote {output}, {model.seconds:.1f} s")
-    _show(model, key_out, plot, as_json)
+    # A model that goes to standard output must be alone there.
+    _show(model, key_out, plot, as_json, force, note if is_descriptor(output) else result)
     return 0 if model.converged else console.UNSOLVED
 
 
@@ -91,33 +97,40 @@ def apply(
     file: Annotated[str, typer.Argument(metavar="FILE", help="Or - for standard input.")],
     output: Output = None,
     encoding: TextsEncoding = None,
+    force: Force = False,
 ) -> None:
     """Decipher a text of any length."""
     from uncipher.text.corpus import write_text
 
     output = None if output == "-" else output
-    check_outputs([output], [model, path_of(file)])
+    check_outputs([(output, TEXT)], [model, path_of(file)], force)
     learned = uncipher.load_gan(model)
     if not learned.converged:
         note("this model didn't converge, so its reading is probably wrong")
     pieces = learned.pieces(path_of(file), encoding)
     if output:
-        write_text(output, pieces)
+        write_text(output, pieces, force)
     else:
         for piece in pieces:
             result(piece, whole=False)
 
 
 @app.command()
-def show(model: ModelFile, key_out: KeyOut = None, plot: Plot = None, as_json: Json = False) -> None:
+def show(
+    model: ModelFile, key_out: KeyOut = None, plot: Plot = None, as_json: Json = False, force: Force = False
+) -> None:
     """Describe a model, export its key, or draw it."""
-    check_outputs([key_out, plot], [model])
-    _show(uncipher.load_gan(model), key_out, plot, as_json)
+    check_outputs([(key_out, KEY), (plot, FIGURE)], [model], force)
+    _show(uncipher.load_gan(model), key_out, plot, as_json, force, result)
 
 
-def _show(model: "GanModel", key_out: str | None, plot: str | None, as_json: bool) -> None:
-    if key_out:
-        model.key.save(key_out)
+def _show(
+    model: "GanModel", key_out: str | None, plot: str | None, as_json: bool, force: bool, say: Callable[[str], None]
+) -> None:
+    from uncipher.ciphers.key_output import save_key
+
     if plot:
         model.plot(plot)
-    result(json.dumps(model.to_dict(), ensure_ascii=False) if as_json else str(model))
+    say(json.dumps(model.to_dict(), ensure_ascii=False) if as_json else str(model))
+    if key_out:
+        save_key(model.key, key_out, force)

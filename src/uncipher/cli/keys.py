@@ -9,8 +9,9 @@ import typer
 
 import uncipher
 from uncipher.ciphers.names import CIPHERS
-from uncipher.cli.console import Encoding, Json, KeyOut, note, read_input, result
-from uncipher.core.files import check_output
+from uncipher.cli.console import Encoding, Force, Json, KeyOut, note, path_of, read_input, result
+from uncipher.core.errors import InputError
+from uncipher.core.outputs import KEY, check_outputs
 
 File = Annotated[str, typer.Argument(metavar="FILE", help="Or - for standard input.")]
 
@@ -23,6 +24,7 @@ def encipher(
         typer.Option("--key", metavar="KEY", help="A keyword, a number or a key file.  [default: random]"),
     ] = None,
     key_out: KeyOut = None,
+    force: Force = False,
     form: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="variant; beaufort, for autokey; I to IV, for quagmire."),
@@ -39,10 +41,12 @@ def encipher(
     encoding: Encoding = None,
 ) -> None:
     """Encipher a text."""
+    from uncipher.ciphers.key_output import holds_other_key, save_key
+
     is_file = key and ("." in key or "/" in key or cipher in (None, "homophonic") or _holds_key(key))
     key_file = key if is_file else None
     if key_out:
-        check_output(key_out, file)
+        check_outputs([(key_out, KEY)], [path_of(file)], force)
     text, used = uncipher.encipher(
         read_input(file, encoding),
         cipher,
@@ -55,7 +59,9 @@ def encipher(
         seed=seed,
     )
     if key_out:
-        used.save(key_out)
+        if not force and holds_other_key(key_out, used):
+            raise InputError(f"won't replace {key_out}: it holds a different key; name another file, or give --force")
+        save_key(used, key_out, force)
     elif key is None:
         note(f"key: {used}")
     result(text)

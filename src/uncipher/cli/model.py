@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import uncipher
-from uncipher.cli.console import Cluster, Encoding, Json, Threads, note, result, showing_progress
+from uncipher.cli.console import Cluster, Encoding, Force, Json, Threads, note, result, showing_progress
 
 if TYPE_CHECKING:
     from uncipher import Model
@@ -35,6 +35,7 @@ def train(
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of the corpus.  [default: UTF-8]")] = None,
     threads: Threads = None,
     cluster: Cluster = None,
+    force: Force = False,
 ) -> None:
     """Count and smooth the n-grams of a corpus: of letters with and without spaces, and of words."""
     with showing_progress() as progress:
@@ -52,6 +53,7 @@ def train(
             encoding=encoding,
             threads=threads,
             cluster=cluster,
+            force=force,
             progress=progress,
         )
     note(f"wrote {_summary(model)}")
@@ -88,6 +90,7 @@ def import_(
     lang: Lang = "und",
     credit: Credit = "",
     encoding: Encoding = None,
+    force: Force = False,
 ) -> None:
     """Make a model from an ARPA file."""
     with showing_progress() as progress:
@@ -99,16 +102,17 @@ def import_(
             lang=lang,
             credit=credit,
             encoding=encoding,
+            force=force,
             progress=progress,
         )
     note(f"wrote {_summary(model)}")
 
 
 @app.command()
-def export(model: ModelName, output: Output, unit: Unit = None) -> None:
+def export(model: ModelName, output: Output, unit: Unit = None, force: Force = False) -> None:
     """Write one unit of a model as an ARPA file."""
     with showing_progress() as progress:
-        uncipher.export_arpa(model, output, unit=unit, progress=progress)
+        uncipher.export_arpa(model, output, unit=unit, force=force, progress=progress)
 
 
 def _summary(model: "Model") -> str:

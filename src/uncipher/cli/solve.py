@@ -13,7 +13,7 @@ from uncipher.cli import console
 from uncipher.cli.batch import run_batch
 from uncipher.cli.console import Cluster, Encoding, Json, KeyOut, Threads, note
 from uncipher.core.errors import InputError
-from uncipher.core.files import check_output
+from uncipher.core.outputs import KEY, check_outputs
 
 if TYPE_CHECKING:
     from uncipher import Solution
@@ -42,6 +42,7 @@ def solve(
     seed: Annotated[int, _option("N", "The same seed gives the same result.")] = 0,
     top: Annotated[int | None, _option("N", "Show the N best readings.")] = None,
     key_out: KeyOut = None,
+    force: console.Force = False,
     as_json: Json = False,
     pages: Annotated[bool, typer.Option("--pages", help="The files are pages under one key.")] = False,
     lines: Annotated[bool, typer.Option("--lines", help="Each line is a cipher of its own.")] = False,
@@ -72,7 +73,7 @@ def solve(
     if key_out:
         if batch:
             raise InputError("--key-out saves one key; give one file, or --pages if they share a key")
-        check_output(key_out, *names, *[model] if model else [])
+        check_outputs([(key_out, KEY)], [*map(console.path_of, names), model], force)
     options: dict[str, Any] = {
         "cipher": cipher,
         "lang": lang,
@@ -114,7 +115,9 @@ def solve(
         solution = uncipher.solve(texts, progress=progress, **options)
     show(" ".join(names), solution)
     if key_out:
-        solution.key.save(key_out)
+        from uncipher.ciphers.key_output import save_key
+
+        save_key(solution.key, key_out, force)
     raise typer.Exit(console.UNSOLVED * (solution.verdict == "unsolved"))
 
 

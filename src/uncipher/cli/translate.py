@@ -6,8 +6,18 @@ from typing import Annotated
 import typer
 
 import uncipher
-from uncipher.cli.console import Checkpoint, Output, TextsEncoding, Threads, note, path_of, result, showing_progress
-from uncipher.core.files import check_outputs
+from uncipher.cli.console import (
+    Checkpoint,
+    Force,
+    Output,
+    TextsEncoding,
+    Threads,
+    note,
+    path_of,
+    result,
+    showing_progress,
+)
+from uncipher.core.outputs import TEXT, check_outputs
 from uncipher.translate.options import METHODS
 
 app = typer.Typer(help="Learn to translate with no parallel text.", rich_markup_mode=None)
@@ -38,6 +48,7 @@ def learn(
     encoding: TextsEncoding = None,
     threads: Threads = None,
     seed: Annotated[int, typer.Option(metavar="N", help="For the samples of sentences.")] = 0,
+    force: Force = False,
 ) -> None:
     """Learn from two unrelated texts."""
     started = time.perf_counter()
@@ -59,6 +70,7 @@ def learn(
             encoding=encoding,
             threads=threads,
             seed=seed,
+            force=force,
             progress=progress,
         )
     note(f"wrote {output}: {len(translator.entries.cost):,} entries, {time.perf_counter() - started:.1f} s")
@@ -73,13 +85,14 @@ def run(
     tokenised: Annotated[bool | None, typer.Option(help="Whether the text is tokenised.  [default: found]")] = None,
     encoding: TextsEncoding = None,
     threads: Threads = None,
+    force: Force = False,
 ) -> None:
     """Translate a text, line for line."""
     from uncipher.text.corpus import each_line, read_lines, write_text
     from uncipher.translate.quality import check_references
 
     output = None if output == "-" else output
-    check_outputs([output], [model, path_of(file), reference])
+    check_outputs([(output, TEXT)], [model, path_of(file), reference], force)
     translator, lines = uncipher.load_translator(model), each_line(path_of(file), encoding)
     if reference:
         lines, references = iter(whole := list(lines)), read_lines(reference, encoding)
@@ -88,7 +101,7 @@ def run(
     if reference:
         translated = iter(whole := list(translated))
     if output:
-        write_text(output, (line + "\n" for line in translated))
+        write_text(output, (line + "\n" for line in translated), force)
     else:
         for line in translated:
             result(line + "\n")
@@ -98,12 +111,14 @@ def run(
 
 
 @app.command()
-def export(model: ModelFile, output: Output = None) -> None:
+def export(model: ModelFile, output: Output = None, force: Force = False) -> None:
     """Write the dictionary, with probabilities, as tab-separated values."""
+    from uncipher.text.corpus import write_text
+
     output = None if output == "-" else output
-    check_outputs([output], [model])
+    check_outputs([(output, TEXT)], [model], force)
     translator = uncipher.load_translator(model)
     if output:
-        translator.export_dictionary(output)
+        write_text(output, translator.dictionary_lines(), force)
     else:
         result("".join(translator.dictionary_lines()))

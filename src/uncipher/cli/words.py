@@ -1,7 +1,7 @@
 """`uncipher words`."""
 
 import json
-from typing import Annotated, cast
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -10,6 +10,7 @@ from uncipher.cli.console import (
     UNSOLVED,
     Checkpoint,
     Cluster,
+    Force,
     Json,
     KeyOut,
     TextsEncoding,
@@ -19,7 +20,11 @@ from uncipher.cli.console import (
     result,
     showing_progress,
 )
+from uncipher.core.errors import KeptError
 from uncipher.words.options import METHODS, MIN_CONFIDENCE
+
+if TYPE_CHECKING:
+    from uncipher import WordSolution
 
 
 def _number(text: str) -> typer.models.OptionInfo:
@@ -63,36 +68,47 @@ def words(
     cluster: Cluster = None,
     seed: Annotated[int, _number("For bayes.")] = 0,
     as_json: Json = False,
+    force: Force = False,
 ) -> int:
     """Recover a word-for-word code from unrelated plain text."""
     output = None if output == "-" else output
-    with showing_progress() as progress:
-        solution = uncipher.solve_words(
-            path_of(file),
-            corpus,
-            output=output,
-            key_out=key_out,
-            model=model,
-            cipher=cipher,
-            period=period,
-            method=method,
-            cribs=crib or (),
-            known=known,
-            reference=reference,
-            vocabulary=vocabulary,
-            min_confidence=min_confidence,
-            tokens=tokens,
-            groups=groups,
-            beam=beam,
-            order=order,
-            iterations=iterations,
-            checkpoint=checkpoint,
-            encoding=encoding,
-            threads=threads,
-            cluster=cluster,
-            seed=seed,
-            progress=progress,
-        )
+    try:
+        with showing_progress() as progress:
+            solution = uncipher.solve_words(
+                path_of(file),
+                corpus,
+                output=output,
+                key_out=key_out,
+                model=model,
+                cipher=cipher,
+                period=period,
+                method=method,
+                cribs=crib or (),
+                known=known,
+                reference=reference,
+                vocabulary=vocabulary,
+                min_confidence=min_confidence,
+                tokens=tokens,
+                groups=groups,
+                beam=beam,
+                order=order,
+                iterations=iterations,
+                checkpoint=checkpoint,
+                encoding=encoding,
+                threads=threads,
+                cluster=cluster,
+                seed=seed,
+                force=force,
+                progress=progress,
+            )
+    except KeptError as error:
+        _show(error.result, output, as_json)
+        raise
+    _show(solution, output, as_json)
+    return UNSOLVED if solution.verdict == "unsolved" else 0
+
+
+def _show(solution: "WordSolution", output: str | None, as_json: bool) -> None:
     if as_json:
         result(json.dumps(solution.to_dict(plaintext=not output), ensure_ascii=False))
     elif not output:
@@ -102,4 +118,3 @@ def words(
     note(f"about {solution.score:.0%} of the text is right; {solution.unread:.1%} has no good reading")
     if solution.ser is not None:
         note(f"SER {solution.ser:.2%}, MER {solution.mer:.2%}")
-    return UNSOLVED * (solution.verdict == "unsolved")

@@ -1,7 +1,9 @@
 """Arrays that can be rebuilt, kept in the user's cache folder. Any fault there costs only the rebuilding."""
 
 import os
-from collections.abc import Callable, Mapping
+import time
+import zipfile
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +12,7 @@ from platformdirs import user_cache_path
 
 from uncipher.core.arrays import Array
 from uncipher.core.errors import InputError
-from uncipher.core.files import replacing
+from uncipher.core.files import TEMPORARY_PREFIX, replacing
 from uncipher.core.setup import announce, setup_clock
 
 LAYOUT = 2  # raise it with any change to what a cached table holds
@@ -39,12 +41,28 @@ def cached(name: str, build: Callable[[], Mapping[str, Array]]) -> Mapping[str, 
         return arrays
 
 
+def remove_old_files(paths: Iterable[Path], days: int, is_ours: Callable[[Path], bool] = lambda _: True) -> None:
+    """Delete those of the files that are ours and haven't changed for so many days."""
+    for path in paths:
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - days * 24 * 3600 and is_ours(path):
+                path.unlink()
+
+
+def _is_table(path: Path) -> bool:
+    """Whether `_store` wrote the file. UNCIPHER_CACHE may name a folder that other programs use too."""
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return "_count.npy" in archive.namelist()
+    return False
+
+
 def _store(path: Path, arrays: Mapping[str, Array]) -> None:
     room = CACHE_BYTES - sum(array.nbytes for array in arrays.values())
     if room < 0:
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    for other in sorted(path.parent.glob("*.npz"), key=lambda file: -file.stat().st_mtime):
+    remove_old_files(path.parent.glob(f"{TEMPORARY_PREFIX}*"), days=1)  # left by runs that were killed
+    for other in sorted(filter(_is_table, path.parent.glob("*-[0-9]*.npz")), key=lambda file: -file.stat().st_mtime):
         room -= other.stat().st_size
         if room < 0:
             other.unlink()

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -11,15 +10,16 @@ from typing import TypeAlias
 import numpy as np
 
 from uncipher.core.arrays import Array
-from uncipher.core.cache import cache_folder
+from uncipher.core.cache import cache_folder, remove_old_files
 from uncipher.core.errors import InputError
-from uncipher.core.files import PathLike, check_output, replacing
+from uncipher.core.files import TEMPORARY_PREFIX, PathLike, replacing
+from uncipher.core.outputs import check_writable
 from uncipher.core.setup import log
 
 FORMAT = 1
 State: TypeAlias = Mapping[str, Array]
 
-_KEPT_SECONDS = 30 * 24 * 3600  # in the cache folder, of a run that was never taken up again
+_KEPT_DAYS = 30  # in the cache folder, of a run that was never taken up again
 
 
 class Checkpoint:
@@ -33,7 +33,7 @@ class Checkpoint:
         self._named = path is not None
         self._path = Path(path) if path is not None else default
         if path is not None:
-            check_output(path)
+            check_writable(path)
 
     def load(self) -> State | None:
         try:
@@ -80,8 +80,17 @@ class Checkpoint:
             np.savez(file, allow_pickle=False, **arrays)
 
     def finish(self) -> None:
-        """A file that the user named stays."""
+        """Delete this run's checkpoint from the cache folder, with our old ones. A file that the user named stays."""
+        if self._named:
+            return
+        folder = self._path.parent
         with suppress(OSError):
-            for path in () if self._named else self._path.parent.glob("*" + self.suffix):
-                if path == self._path or path.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                    path.unlink()
+            self._path.unlink(missing_ok=True)
+            remove_old_files(folder.glob("[0-9a-f]" * 64 + self.suffix), _KEPT_DAYS, self._is_ours)
+            remove_old_files(folder.glob(f"{TEMPORARY_PREFIX}*"), days=1)  # left by runs that were killed
+
+    def _is_ours(self, path: Path) -> bool:
+        """A checkpoint in the cache folder holds the digest that it is named after. Other programs' files don't."""
+        with suppress(Exception):  # a foreign file fails to parse in many ways
+            return bytes(self.parse(path)["_run"]).hex() == path.stem
+        return False

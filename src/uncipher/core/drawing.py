@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from uncipher.core.errors import InputError
 from uncipher.core.extras import require
-from uncipher.core.files import PathLike, check_output, replacing
+from uncipher.core.files import PathLike, replacing
+from uncipher.core.outputs import check_writable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -19,7 +20,7 @@ _SUFFIXES = (".png", ".svg", ".pdf")
 def check_drawing(path: PathLike) -> None:
     """Refuse, before any long work, a figure that couldn't be made."""
     require("plot")
-    check_output(path)
+    check_writable(path)
     if Path(path).suffix.lower() not in _SUFFIXES:
         raise InputError(f"a figure's name must end in {', '.join(_SUFFIXES)}; got {path}")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from numbers import Integral
+from typing import Any
 
 
 class InputError(ValueError):
@@ -10,6 +11,12 @@ class InputError(ValueError):
 
 class MisfitError(InputError):
     """The input can't be of one family, language or reading. It may be of another."""
+
+
+class KeptError(InputError):
+    """An existing file was kept, and the output was saved beside it. `result` is what the run would have returned."""
+
+    result: Any = None
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:

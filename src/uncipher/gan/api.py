@@ -8,7 +8,8 @@ from typing import Any
 from uncipher.ciphers.names import CHARACTER_FORMATS
 from uncipher.core.errors import InputError, check_choice, check_whole
 from uncipher.core.extras import require
-from uncipher.core.files import PathLike, check_outputs
+from uncipher.core.files import PathLike
+from uncipher.core.outputs import CHECKPOINT, GAN_MODEL, check_outputs
 from uncipher.core.parallel import MAX_THREADS, usable_cores
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.core.setup import log
@@ -43,6 +44,7 @@ def train_gan(
     encoding: str | None = None,
     threads: int | None = None,
     seed: int = 0,
+    force: bool = False,
     progress: ProgressCallback = quiet,
 ) -> GanModel:
     """Learn a cipher from two unpaired banks of text, and save the model to `output` if that is given.
@@ -64,7 +66,7 @@ def train_gan(
     if (format if tokens == "words" else unknown) is not None:
         raise InputError("--format goes with --tokens chars, and --unknown with --tokens words")
     corpus = sources_of(corpus, "the corpus")
-    check_outputs([output, checkpoint], paths_of([ciphertext, *corpus, reference]))
+    check_outputs([(output, GAN_MODEL), (checkpoint, CHECKPOINT)], paths_of([ciphertext, *corpus, reference]), force)
     progress(Progress("reading the texts"))
     sources = Sources(ciphertext, corpus, reference, encoding)
     if tokens == "words":

@@ -7,16 +7,19 @@ import os
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
 from xopen import xopen
 
 from uncipher.core.errors import InputError
-from uncipher.core.files import STANDARD_INPUT, PathLike, file_errors, replacing
+from uncipher.core.files import STANDARD_INPUT, PathLike, appending, file_errors, is_descriptor
+from uncipher.core.outputs import replacing_text
 from uncipher.text.decode import check_encoding, check_is_text
 
 CHUNK = 4_000_000  # characters; a shard's tokens then fit the processor's last cache
+MAX_LINE = 20_000_000  # characters, where a file is read line by line
 
 
 def corpus_files(paths: Iterable[PathLike]) -> list[Path]:
@@ -77,20 +80,38 @@ def _from_decompressor(error: Exception) -> bool:
 
 
 def each_line(path: PathLike, encoding: str | None = None) -> Iterator[str]:
-    """Without their ends."""
+    """Yield the lines of a file, without their ends."""
     with open_text(path, encoding) as file:
-        for line in file:
+        for line in bounded_lines(file, path):
             check_is_text(line, path)
             yield line.removesuffix("\n")
+
+
+def bounded_lines(file: TextIO, name: PathLike) -> Iterator[str]:
+    """Yield an open file's lines, but refuse one that is too long before it fills the memory."""
+    for number, line in enumerate(iter(partial(file.readline, MAX_LINE + 1), ""), 1):
+        if len(line) > MAX_LINE and not line.endswith("\n"):
+            raise InputError(f"line {number:,} of {name} is too long: the limit is {MAX_LINE:,} characters a line")
+        yield line
 
 
 def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
     return list(each_line(path, encoding))
 
 
-def write_text(path: PathLike, pieces: Iterable[str]) -> None:
-    """As UTF-8, compressed if the name ends in .gz or .xz."""
-    with replacing(path) as temporary, xopen(temporary, "wt", encoding="utf-8", newline="\n", threads=0) as file:
+def write_text(path: PathLike, pieces: Iterable[str], force: bool = True) -> None:
+    """Write the pieces as UTF-8, compressed if the name ends in .gz or .xz.
+
+    Without `force`, a file that can't be made again is kept, as `replacing_text` describes.
+    """
+    if is_descriptor(path):
+        with appending(path) as stream:
+            stream.writelines(piece.encode() for piece in pieces)
+        return
+    with (
+        replacing_text(path, force) as temporary,
+        xopen(temporary, "wt", encoding="utf-8", newline="\n", threads=0) as file,
+    ):
         file.writelines(pieces)
 
 

@@ -4,13 +4,15 @@ import io
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from functools import partial
 
 import numpy as np
 
 from uncipher.core.arrays import Bools, Floats, Ints
 from uncipher.core.checkpoint import Checkpoint, State
 from uncipher.core.errors import InputError, check_whole
-from uncipher.core.files import PathLike, check_outputs
+from uncipher.core.files import PathLike, save_and_load
+from uncipher.core.outputs import CHECKPOINT, TRANSLATOR, check_outputs
 from uncipher.core.parallel import MAX_THREADS, Threads
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.core.setup import log
@@ -62,6 +64,7 @@ def learn_translator(
     encoding: str | None = None,
     threads: int | None = None,
     seed: int = 0,
+    force: bool = False,
     progress: ProgressCallback = quiet,
 ) -> Translator:
     """Learn to translate from two unrelated texts, write the translator to `output`, and return it.
@@ -76,7 +79,8 @@ def learn_translator(
     if (test is None) != (reference is None):
         raise InputError("--test and --reference go together")
     texts = [sources_of(foreign, _NAMES[0]), sources_of(target, _NAMES[1])]
-    check_outputs([output, checkpoint], [*paths_of(texts[0] + texts[1]), parallel, known, test, reference])
+    inputs = [*paths_of(texts[0] + texts[1]), parallel, known, test, reference]
+    check_outputs([(output, TRANSLATOR), (checkpoint, CHECKPOINT)], inputs, force)
     words = _known_pairs(pairs, known)
     lines, references = (read_lines(path, encoding) if path else [] for path in (test, reference))
     if test:
@@ -109,9 +113,10 @@ def learn_translator(
             if bleu is not None and edits is not None:
                 log.info(f"stage {number}, {name}: {Quality(bleu, edits, '')}, {seconds:.1f} s")
         progress(Progress("writing the translator"))
-        save_translator(_translator(job, *learned(state)), output)
+        save = partial(save_translator, _translator(job, *learned(state)))
+        translator = save_and_load(output, save, load_translator)
     saved.finish()
-    return load_translator(output)
+    return translator
 
 
 def _known_pairs(pairs: Given, known: PathLike | None) -> dict[str, str]:

@@ -8,11 +8,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from uncipher.ciphers.key import Key
+from uncipher.ciphers.key_output import save_key
 from uncipher.ciphers.names import TABLE_CIPHERS
 from uncipher.core.checkpoint import Checkpoint
 from uncipher.core.cluster import Workers, workers
-from uncipher.core.errors import InputError
-from uncipher.core.files import PathLike, check_outputs
+from uncipher.core.errors import InputError, KeptError
+from uncipher.core.files import PathLike
+from uncipher.core.outputs import CHECKPOINT, KEY, TEXT, check_outputs
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.core.setup import log
 from uncipher.core.version import VERSION
@@ -20,6 +22,7 @@ from uncipher.lm.io.arpa import load_model_or_arpa
 from uncipher.lm.model import Model
 from uncipher.lm.ngrams import FIRST_TOKEN
 from uncipher.lm.stream import Readable, Text, paths_of, read_tokens, sources_of
+from uncipher.text.corpus import write_text
 from uncipher.text.pairs import Given
 from uncipher.text.splitting import NO_READING
 from uncipher.words.job import Job
@@ -61,6 +64,7 @@ def solve_words(
     threads: int | None = None,
     seed: int = 0,
     cluster: str | None = None,
+    force: bool = False,
     progress: ProgressCallback = quiet,
 ) -> WordSolution:
     """Recover a word-for-word code, from plain text in its language or from a word model.
@@ -73,7 +77,7 @@ def solve_words(
         raise InputError("give either --corpus, with plain text in the code's language, or --model")
     corpus = None if corpus is None else sources_of(corpus, "the corpus")
     inputs = [*sources_of(ciphertext, "the cipher"), *(corpus or []), model, known, reference]
-    check_outputs([output, key_out, checkpoint], paths_of(inputs))
+    check_outputs([(output, TEXT), (key_out, KEY), (checkpoint, CHECKPOINT)], paths_of(inputs), force)
     entries = read_entries(cribs, known)
     # The matrices are small. BLAS's threads gain little on them, and on a busy machine make a run six times as long.
     with workers(threads) as executor, threadpool_limits(1, "blas"):
@@ -107,12 +111,28 @@ def solve_words(
         settings={**asdict(options), "model": job.plain.digest[:16], "version": VERSION},
         _text=text,
     )
-    if key_out is not None:
-        solution.key.save(key_out)
-    if output is not None:
-        solution.write(output)
+    _write(solution, output, key_out, force)
     saved.finish()  # only now, so that a failed write doesn't cost the run
     return solution
+
+
+def _write(solution: WordSolution, output: PathLike | None, key_out: PathLike | None, force: bool) -> None:
+    """Write both outputs, even if the first has to go beside a file that is kept."""
+    refusals = []
+    try:
+        if key_out is not None:
+            save_key(solution.key, key_out, force)
+    except KeptError as refusal:
+        refusals.append(str(refusal))
+    try:
+        if output is not None:
+            write_text(output, solution.pieces(), force)
+    except KeptError as refusal:
+        refusals.append(str(refusal))
+    if refusals:
+        error = KeptError("; and ".join(refusals))
+        error.result = solution
+        raise error
 
 
 def _prepare(

@@ -12,7 +12,8 @@ import numpy as np
 from uncipher.core.arrays import Ints
 from uncipher.core.cluster import Workers, workers
 from uncipher.core.errors import InputError, check_choice, check_whole
-from uncipher.core.files import PathLike, check_output
+from uncipher.core.files import PathLike, save_and_load
+from uncipher.core.outputs import MODEL, check_outputs
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.lm.apostrophes import learn_apostrophes
 from uncipher.lm.build import prune
@@ -53,6 +54,7 @@ def train_model(
     encoding: str | None = None,
     threads: int | None = None,
     cluster: str | None = None,
+    force: bool = False,
     progress: ProgressCallback = quiet,
 ) -> Model:
     """Train a model on text files or folders of them, write it to `output`, and return it.
@@ -63,7 +65,7 @@ def train_model(
     `alphabet`, or those of a `lang` that uncipher knows (with its `accents` or not), or those of the corpus.
     """
     files = corpus_files([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
-    check_output(output, *files)
+    check_outputs([(output, MODEL)], files, force)
     orders = _orders(unit, order, word_order, size is not None)
     limit = _parse_size(size)
     if accents and lang not in languages():
@@ -93,8 +95,7 @@ def train_model(
                 raise InputError(
                     f"the corpus holds no {'letters of the alphabet' if name in LETTER_UNITS else 'words'}"
                 )
-    write_model(output, header, packed)
-    return load_model(Path(output))
+    return save_and_load(output, lambda path: write_model(path, header, packed), load_model)
 
 
 def _orders(unit: str | None, order: int | None, word_order: int | None, limited: bool) -> dict[str, int]:

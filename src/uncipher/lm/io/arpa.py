@@ -7,14 +7,14 @@ import zipfile
 from array import array
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from uncipher.core.arrays import Floats, Ints
 from uncipher.core.errors import InputError, check_choice
-from uncipher.core.files import PathLike, check_output
+from uncipher.core.files import PathLike, save_and_load, temporary_file
+from uncipher.core.outputs import MODEL, TEXT, check_outputs
 from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.lm import trie
 from uncipher.lm.io.store import Header, pack_unit, write_model
@@ -22,7 +22,7 @@ from uncipher.lm.model import Model, bundled_names, load_model
 from uncipher.lm.ngrams import END, RESERVED, Ngrams
 from uncipher.lm.units import SPACE_TOKEN, UNITS, letter_count
 from uncipher.text.alphabet import Alphabet, is_letter, small
-from uncipher.text.corpus import open_text, write_text
+from uncipher.text.corpus import bounded_lines, open_text, write_text
 
 SPACE_TOKENS = (SPACE_TOKEN, "<sp>", "<SPACE>", "<w>", "▁", "␣", "_", "|", "#", "@")
 _LN10 = math.log(10)
@@ -47,22 +47,23 @@ def import_arpa(
     lang: str = "und",
     credit: str = "",
     encoding: str | None = None,
+    force: bool = False,
     progress: ProgressCallback = quiet,
 ) -> Model:
     """Convert an ARPA file, compressed or not. Its unit and its token for the space are found unless given."""
-    check_output(output, arpa)
+    check_outputs([(output, MODEL)], [arpa], force)
     if unit is not None:
         check_choice("the unit", unit, UNITS)
     with open_text(arpa, encoding) as file:
-        tokens, sections = _parse(file, arpa, progress)
+        tokens, sections = _parse(bounded_lines(file, arpa), arpa, progress)
     unit, alphabet, vocabulary = _arrange(tokens, unit, space)
     progress(Progress("building the model"))
     number = {token: i for i, token in enumerate(vocabulary)}
     renumbered = np.array([number[token] for token in tokens], np.int32)
     model = _build([section._replace(rows=renumbered[section.rows]) for section in sections], len(vocabulary))
     packed = pack_unit(model, vocabulary, 0, _STEP, letter_count(alphabet, unit))
-    write_model(output, Header(lang, alphabet.letters, credit), {unit: packed})
-    return load_model(Path(output))
+    header, units = Header(lang, alphabet.letters, credit), {unit: packed}
+    return save_and_load(output, lambda path: write_model(path, header, units), load_model)
 
 
 def load_model_or_arpa(
@@ -71,8 +72,8 @@ def load_model_or_arpa(
     """Open a model, or else import an ARPA file as that unit for this run alone."""
     if isinstance(source, Model) or source in bundled_names() or zipfile.is_zipfile(source):
         return load_model(source)
-    with tempfile.TemporaryDirectory() as folder:
-        model = import_arpa(source, Path(folder) / "model", unit=unit, encoding=encoding, progress=progress)
+    with temporary_file(tempfile.gettempdir()) as converted:
+        model = import_arpa(source, converted, unit=unit, encoding=encoding, progress=progress)
     model.name = str(source)
     return model
 
@@ -180,13 +181,14 @@ def export_arpa(
     output: PathLike,
     *,
     unit: str | None = None,
+    force: bool = False,
     progress: ProgressCallback = quiet,
 ) -> None:
     """Write one unit of a model as an ARPA file, compressed if the name ends in .gz or .xz."""
     model = load_model(model)
     unit = model.choose_unit(unit)
-    check_output(output, model.path)
-    write_text(output, _lines(model.ngrams(unit), model.vocabulary(unit), progress))
+    check_outputs([(output, TEXT)], [model.path], force)
+    write_text(output, _lines(model.ngrams(unit), model.vocabulary(unit), progress), force)
 
 
 def _lines(model: Ngrams, vocabulary: list[str], progress: ProgressCallback) -> Iterator[str]:
