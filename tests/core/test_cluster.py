@@ -9,6 +9,7 @@ import pytest
 import uncipher
 from benchmarks.dask import Dask
 from tests import codes
+from tests.fatal import FatalText
 from tests.samples import HARBOUR, LETTER
 from uncipher.core import cluster as clusters
 
@@ -78,3 +79,21 @@ def test_losing_the_last_worker_or_the_scheduler_is_an_error_and_not_a_hang(dask
         dask.processes[victim].kill()
         with pytest.raises(uncipher.InputError, match=message):
             future.result(60)
+
+
+@pytest.fixture(scope="module")
+def nursed(tmp_path_factory):
+    """A worker under a nanny, as `dask worker` starts it by default. The first death fails a task, to save time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
+        with Dask(tmp_path_factory.mktemp("nursed")) as started:
+            started.add_workers(1, nanny=True)
+            yield started
+
+
+def test_a_text_that_kills_its_workers_gets_an_error_and_the_others_go_on(nursed, small_model):
+    text = uncipher.encipher(HARBOUR[:150], "simple", seed=1).ciphertext
+    options = {"model": small_model, "method": "ilp", "time_limit": 120}  # ilp starts a process of its own
+    killed, solved = uncipher.solve_many([FatalText("abc"), text], cluster=nursed.address, **options)
+    assert "was killed" in str(killed)
+    assert (solved.plaintext, solved.proved) == (uncipher.solve(text, **options | {"method": "astar"}).plaintext, True)

@@ -31,6 +31,7 @@ def test_both_find_what_brute_force_does(tiny_model, order, text, locked, tolls)
     allowed = allowed_letters(problem, 6, problem.locks)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(relaxation, "_TOLL_ROUNDS", 50 * tolls)
+        patch.setattr(relaxation, "_ARCS_A_CALL", 500)
         found = astar(problem, table, keys[-1], Budget()), solve_program(problem, table, allowed, 60)
     assert [(key_cost(problem, table, key), proved) for key, proved in found] == [
         (key_cost(problem, table, keys[0]), True)
@@ -58,6 +59,17 @@ def test_out_of_time_they_give_a_key_and_no_proof(method):
     cipher = uncipher.encipher(LETTER[:60], "simple", seed=1, word_breaks=False).ciphertext
     solution = uncipher.solve(cipher, method=method, order=3, time_limit=0.05)
     assert (solution.proved, solution.stopped, solution.key.cipher) == (False, "time limit", "simple")
+
+
+@pytest.mark.parametrize("search", [astar, ilp.ilp])
+def test_a_long_text_is_given_up_in_the_middle_of_a_bound(search, small_model, monkeypatch):
+    turns, budget = [], Budget()
+    monkeypatch.setattr(relaxation, "_viterbi", lambda _, __, start, stop: turns.append(stop - start) or budget.stop())
+    table = conditionals(small_model, "letters", 3)
+    problem = Problem.plain(np.random.default_rng(0).integers(0, 26, 3000), 26, 26)
+    key, proved = search(problem, table, np.arange(26), budget)
+    assert (key.tolist(), proved) == (list(range(26)), False)
+    assert 0 < sum(turns) < 300
 
 
 def test_a_program_that_is_too_large_is_refused(monkeypatch):

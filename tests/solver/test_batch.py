@@ -1,14 +1,14 @@
 import json
+import multiprocessing
 import signal
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
-import psutil
 import pytest
 
 import uncipher
+from tests.fatal import FatalText
 from tests.samples import HARBOUR, SENTENCE
 from uncipher.core import parallel
 from uncipher.solver import batch
@@ -26,6 +26,28 @@ def test_each_result_is_what_solve_gives_in_order_and_a_bad_item_spoils_no_other
     del results[3:5]
     assert results == [uncipher.solve(text, **options) for text in CIPHERS]
     assert [result.aligned().plaintext for result in results] == PLAIN
+
+
+def test_a_killed_worker_costs_only_the_text_that_kills_it_again(monkeypatch, small_model, tmp_path):
+    monkeypatch.setattr(batch, "_WORTH_PROCESSES", 0)
+    options = {"cipher": "simple", "model": small_model}
+    texts = [*CIPHERS[:2], FatalText(CIPHERS[2], only_once=tmp_path / "killed"), FatalText("abc"), *CIPHERS[3:]]
+    results = list(uncipher.solve_many(texts, threads=2, **options))
+    assert "was killed" in str(results.pop(3))
+    assert (tmp_path / "killed").exists()
+    assert [result.aligned().plaintext for result in results] == PLAIN
+
+
+def _solve_in_a_pool(model, threads):
+    batch._WORTH_PROCESSES = 0
+    results = uncipher.solve_many(CIPHERS[:4], cipher="simple", model=model, threads=threads)
+    return [result.aligned().plaintext for result in results], multiprocessing.current_process().daemon
+
+
+def test_a_batch_runs_inside_a_daemonic_process(small_model):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        for threads in (None, 2):
+            assert pool.apply_async(_solve_in_a_pool, (small_model.path, threads)).get(300) == (PLAIN[:4], True)
 
 
 def test_results_come_before_the_input_ends():
@@ -67,8 +89,8 @@ def test_no_more_processes_start_than_fit_in_memory(lang, gigabytes, widths, mon
     started = []
     monkeypatch.setattr(batch, "_WORTH_PROCESSES", 0)
     monkeypatch.setattr(parallel, "usable_cores", lambda: 16)
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=gigabytes * 10**9))
-    monkeypatch.setattr(batch, "processes", lambda count, _: started.append(count) or parallel.Threads(1))
+    monkeypatch.setattr(batch, "available_memory", lambda: gigabytes * 10**9)
+    monkeypatch.setattr(batch, "Processes", lambda count, _: started.append(count) or parallel.Threads(1))
     results = uncipher.solve_many([CIPHERS[0]] * 20, cipher="simple", lang=lang)
     assert [result.plaintext for result in results] == [PLAIN[0]] * 20
     assert started == widths

@@ -1,7 +1,10 @@
+import threading
+
 import pytest
 
 import uncipher
 from tests.samples import HARBOUR, LETTER, MIXED, bare, substitute, wrong
+from uncipher.search.learning import em, gibbs
 
 METHODS = ["em", "bayes"]
 
@@ -28,6 +31,21 @@ def test_a_crib_is_kept(method):
     )
     assert solution.key.table["q"] == "z"
     assert len(set(solution.key.table.values())) == len(solution.key.table)
+
+
+@pytest.mark.parametrize(("method", "module", "kernel"), [("em", em, "_forward"), ("bayes", gibbs, "_make_moves")])
+def test_no_more_work_starts_once_the_search_must_stop(method, module, kernel, monkeypatch):
+    calls, stop, real = [], threading.Event(), getattr(module, kernel)
+
+    def stopping(*arguments):
+        calls.append(kernel)
+        stop.set()
+        return real(*arguments)
+
+    monkeypatch.setattr(module, kernel, stopping)
+    cipher, _ = uncipher.encipher((HARBOUR + LETTER) * 4, "homophonic", symbols=150, seed=1)
+    solution = uncipher.solve(cipher, cipher="homophonic", method=method, lang="en", threads=1, stop=stop)
+    assert (len(calls), solution.stopped) == (1, "interrupt")
 
 
 def test_options_of_beam_search_are_refused():

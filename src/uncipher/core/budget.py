@@ -13,6 +13,10 @@ def _now() -> float:
     return time.perf_counter() - setup_clock.seconds()
 
 
+class OutOfTimeError(Exception):
+    """A long step was given up because the budget was spent. The search that called it keeps its best so far."""
+
+
 class Budget:
     """Searches poll `spent` every few milliseconds. The clock stands still during set-up."""
 
@@ -42,6 +46,11 @@ class Budget:
             return False
         self._ran_out.set()
         return True
+
+    def check(self) -> None:
+        """Raise OutOfTimeError if the budget is spent."""
+        if self.spent:
+            raise OutOfTimeError
 
     @property
     def cut_short(self) -> bool:

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from uncipher.core.errors import InputError, check_whole
 from uncipher.core.extras import require
-from uncipher.core.parallel import MAX_THREADS, Threads
+from uncipher.core.parallel import MAX_THREADS, Setup, Threads, WorkerKilledError
 from uncipher.core.setup import log, setup_clock
 from uncipher.core.version import VERSION
 
@@ -25,8 +25,6 @@ _CONFIG = {
     "distributed.admin.large-graph-warning-threshold": "2GB",  # the scheduler holds each task, to give it out again
     "distributed.comm.timeouts.connect": CONNECT_SECONDS,
 }
-
-Setup: TypeAlias = Callable[[], None]
 
 
 def _call(task: bytes, version: str) -> tuple[Any, str, float, float]:
@@ -64,12 +62,16 @@ class Cluster(Executor):
         return future
 
     def _deliver(self, future: "Future[Any]", remote: Any) -> None:
+        from distributed import KilledWorker
+
         if future.done():
             return
         try:
             result, process, before, after = remote.result()
         except (InputError, MemoryError) as error:
             _fail(future, error)
+        except KilledWorker:  # the scheduler has tried the task on several workers, and each has died
+            _fail(future, WorkerKilledError())
         except BaseException as error:  # Dask's cancellations are of several kinds
             _fail(future, self._lost(f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"))
         else:

@@ -1,6 +1,7 @@
 """`solve_many`: separate ciphers, on every core or on a cluster, with the results in order."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+import multiprocessing
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from functools import partial
@@ -10,7 +11,9 @@ from typing import Any, TypeAlias
 from uncipher.core.cluster import Workers, workers
 from uncipher.core.errors import InputError
 from uncipher.core.files import PathLike
-from uncipher.core.parallel import Threads, ordered_map, processes
+from uncipher.core.limits import available_memory
+from uncipher.core.parallel import Threads, WorkerKilledError, ordered_futures
+from uncipher.core.processes import Processes
 from uncipher.lm.io.share import sharing
 from uncipher.lm.model import Model
 from uncipher.solver.api import solve_with
@@ -62,17 +65,17 @@ def _results(
                 more = list(islice(texts, width))
                 if len(more) > 1:
                     # Short ciphers spend most of their time in Python, so threads would only take turns.
-                    with processes(len(more), sharing(own)) as pool:
+                    with Processes(len(more), sharing(own)) as pool:
                         yield from _spread(chain(more, texts), options, own, pool, len(more))
                 else:
                     yield from (_solve(text, options, own, executor) for text in more)
 
 
 def _affordable(cores: int, options: Options) -> int:
-    """The processes that fit in memory, each with tables of its own."""
-    import psutil
-
-    return min(cores, psutil.virtual_memory().available // (_ALL_TABLES if options.lang == "auto" else _ONE_LANGUAGE))
+    """How many processes to use by default: as many as fit in memory, each with tables of its own."""
+    if multiprocessing.current_process().daemon:  # this is a worker of the caller's pool, which uses the other cores
+        return 1
+    return min(cores, available_memory() // (_ALL_TABLES if options.lang == "auto" else _ONE_LANGUAGE))
 
 
 def _solve(text: Item, options: Options, own: Model | None, executor: Workers) -> Result:
@@ -105,8 +108,22 @@ def _spread(
                 return
             yield chunk
 
-    # What is left over ends with the workers. Cancelling it first would make loky fail.
-    with closing(ordered_map(executor, partial(_solve_chunk, options, own), chunks(), _AHEAD * width, False)) as solved:
-        for result in chain.from_iterable(solved):
-            done, seconds = done + 1, seconds + (result.seconds if isinstance(result, Solution) else 0)
-            yield result
+    solve_chunk = partial(_solve_chunk, options, own)
+    with closing(ordered_futures(executor, solve_chunk, chunks(), _AHEAD * width)) as futures:
+        for chunk, future in futures:
+            results: Iterable[Result]
+            try:
+                results = future.result()
+            except WorkerKilledError:
+                results = (_solve_alone(executor, solve_chunk, text) for text in chunk)
+            for result in results:
+                done, seconds = done + 1, seconds + (result.seconds if isinstance(result, Solution) else 0)
+                yield result
+
+
+def _solve_alone(executor: Executor, solve_chunk: Callable[[list[Item]], list[Result]], text: Item) -> Result:
+    """Try again a text from a chunk whose worker was killed. Only a text that loses this worker too gets an error."""
+    try:
+        return executor.submit(solve_chunk, [text]).result()[0]
+    except WorkerKilledError as error:
+        return InputError(str(error))

@@ -3,6 +3,7 @@
 Each run ends with counts of how often each symbol was read as each letter. The key is the one that fits them best.
 """
 
+from contextlib import closing, suppress
 from functools import partial
 
 import numpy as np
@@ -10,7 +11,8 @@ from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
 from uncipher.core.arrays import Floats, Ints
-from uncipher.core.budget import Budget
+from uncipher.core.budget import Budget, OutOfTimeError
+from uncipher.core.parallel import ordered_map
 from uncipher.lm.chain import bigram_chain, letter_chain
 from uncipher.lm.model import Model
 from uncipher.lm.ngrams import FIRST_TOKEN, UNKNOWN
@@ -44,9 +46,13 @@ def _rounds(task: Substitution) -> Search:
     keys, shares = [], []
     for number in range(_MOST_ROUNDS):
         randoms = [job.random(number, run) for run in range(_RUNS_A_ROUND)]
-        for counts in job.executor.map(partial(learn, job.budget.part(0.05)), randoms):
-            keys.append(_key(task, counts))
-            shares.append(np.take_along_axis(counts, keys[-1][:, None], 1)[:, 0] / counts.sum(1).clip(1e-9))
+        # A task takes the time that is left to a cluster with it, so none is submitted before a worker is free.
+        with closing(ordered_map(job.executor, partial(learn, job.budget), randoms, job.executor.width)) as runs:
+            for counts in runs:
+                keys.append(_key(task, counts))
+                shares.append(np.take_along_axis(counts, keys[-1][:, None], 1)[:, 0] / counts.sum(1).clip(1e-9))
+                if job.budget.spent:
+                    break
         every = np.array(keys)
         costs = task.costs(every)
         best = np.unique(costs, return_index=True)[1][: job.options.readings]
@@ -73,12 +79,14 @@ def _em(problem: Problem, model: Model, unit: str, order: int, budget: Budget, r
     hidden = em.Task(chain, pieces, problem.locks, _groups(problem), allowed, PRUNING)
     chances = random.random((len(problem.locks), table.size)) * allowed
     counts, last = sparse.csr_array(chances * (problem.counts * (problem.locks == FREE))[:, None]), -np.inf
-    for _ in range(ITERATIONS):
-        counts, likelihood = em.expect(hidden, em.maximise(hidden, counts))
-        if budget.spent or likelihood - last < _CONVERGED * len(problem.text):
-            break
-        last = likelihood
-    return em.expect(hidden, em.maximise(hidden, counts).to_the(em.DECODING_POWER))[0].toarray()
+    with suppress(OutOfTimeError):  # the counts of the last whole iteration then stand
+        for _ in range(ITERATIONS):
+            counts, likelihood = em.expect(hidden, em.maximise(hidden, counts), budget=budget)
+            if likelihood - last < _CONVERGED * len(problem.text):
+                break
+            last = likelihood
+        counts, _ = em.expect(hidden, em.maximise(hidden, counts).to_the(em.DECODING_POWER), budget=budget)
+    return counts.toarray()
 
 
 def _bayes(
@@ -100,8 +108,9 @@ def _bayes(
     drawn: Ints
     drawn, counts = key.astype(np.int32)[story.text], np.zeros((symbols, problem.letters + 1))
     for number in range(PASSES):
-        drawn = gibbs.sample(story, drawn, gibbs.scheduled_moves(story, number, PASSES, random))
-        counts *= gibbs.is_kept(number, PASSES)
+        drawn = gibbs.sample(story, drawn, gibbs.scheduled_moves(story, number, PASSES, random), budget=budget)
+        if not gibbs.is_kept(number, PASSES):
+            counts[:] = 0
         np.add.at(counts, (problem.text, drawn[1:] - FIRST_TOKEN), 1)
         if budget.spent:
             break

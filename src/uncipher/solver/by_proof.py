@@ -15,6 +15,7 @@ from uncipher.solver.substitution import Substitution
 ORDER = 2
 _WIDTH = 5000
 _RIVALS = 200  # of the beam's keys, by which the confidence is judged
+_RIVAL_LETTERS = 400_000  # a long text has fewer rivals, since each is scored in full after the time may be up
 
 
 def by_proof(job: Job, cipher: str) -> Search:
@@ -40,7 +41,8 @@ def _rounds(task: Substitution, order: int) -> Search:
         raise MisfitError(f"the model {job.model.name} has no table of {order}-grams of letters")
     keys = beam_search(problem, job.model.ngrams(job.unit), table, BeamSettings(_WIDTH, np.inf, 1, order), budget)[0]
     optimum = _search(job.options.method)(problem, table, keys[0], budget)
-    keys = np.vstack([optimum.key, keys[:_RIVALS][(keys[:_RIVALS] != optimum.key).any(1)]])
+    rivals = keys[: min(_RIVALS, _RIVAL_LETTERS // len(problem.text))]
+    keys = np.vstack([optimum.key, rivals[(rivals != optimum.key).any(1)]])
     costs = task.costs(keys)
     candidate = task.candidate(keys[0], costs[0], posterior(keys, costs, np.zeros(1, int))[0], job.options.method)
     candidate.proved = optimum.proved and not task.excerpted

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from uncipher.core.arrays import Floats, Ints
+from uncipher.core.budget import Budget
 from uncipher.core.jit import inlined, kernel
 from uncipher.core.parallel import Mapper
 from uncipher.lm.chain import Chain
@@ -20,6 +21,7 @@ from uncipher.search.problem import FREE
 PIECE = 2048  # symbols in one lattice
 DECODING_POWER = 3  # the paper decodes with the channel cubed
 _PIECES_A_SUM = 64
+_PLACES_A_CALL = 128  # a kernel returns after so many places, so that Python can check the budget
 
 
 class Pruning(NamedTuple):
@@ -89,11 +91,17 @@ def maximise(task: Task, counts: sparse.csr_array | None) -> Channel:
     )
 
 
-def expect(task: Task, channel: Channel, mapper: Mapper = map) -> tuple[sparse.csr_array, float]:
-    """The expected counts by symbol and token, and the log likelihood of the text."""
+def expect(
+    task: Task, channel: Channel, mapper: Mapper = map, budget: Budget | None = None
+) -> tuple[sparse.csr_array, float]:
+    """The E-step: return the expected counts by symbol and token, and the log likelihood of the text.
+
+    It raises OutOfTimeError if the budget is spent before it ends.
+    """
+    expect_piece = partial(_expect_piece, task, channel, budget or Budget())
     counts, likelihood = sparse.csr_array((len(task.locks), len(task.allowed))), 0.0
     for start in range(0, len(task.pieces), _PIECES_A_SUM):
-        found = mapper(partial(_expect_piece, task, channel), task.pieces[start : start + _PIECES_A_SUM])
+        found = mapper(expect_piece, task.pieces[start : start + _PIECES_A_SUM])
         symbols, tokens, times, likelihoods = zip(*found, strict=True)
         cells = np.concatenate(symbols), np.concatenate(tokens)
         counts += sparse.csr_array((np.concatenate(times), cells), counts.shape)
@@ -101,7 +109,7 @@ def expect(task: Task, channel: Channel, mapper: Mapper = map) -> tuple[sparse.c
     return counts, likelihood
 
 
-def _expect_piece(task: Task, channel: Channel, text: Ints) -> tuple[Ints, Ints, Floats, float]:
+def _expect_piece(task: Task, channel: Channel, budget: Budget, text: Ints) -> tuple[Ints, Ints, Floats, float]:
     states = len(task.chain.base)
     room = 1 + len(text) * min(task.pruning.width, states)
     lattice = _Lattice(
@@ -113,8 +121,15 @@ def _expect_piece(task: Task, channel: Channel, text: Ints) -> tuple[Ints, Ints,
         np.zeros(states + 1, np.uint32),
         np.zeros(len(task.allowed)),
     )
-    likelihood = _forward(task.chain, channel, task.pruning, text, lattice)
-    _backward(task.chain, len(text), lattice)
+    lattice.state[0], lattice.forward[0], lattice.first[1] = task.chain.start, 1.0, 1
+    spans = [(start, min(start + _PLACES_A_CALL, len(text))) for start in range(0, len(text), _PLACES_A_CALL)]
+    likelihood = 0.0
+    for start, stop in spans:
+        budget.check()
+        likelihood = _forward(task.chain, channel, task.pruning, text, start, stop, likelihood, lattice)
+    for start, stop in reversed(spans):
+        budget.check()
+        _backward(task.chain, max(start, 1), stop, lattice)
     symbols, tokens, times = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
     size = _collect(
         task.chain, text, np.argsort(text, kind="stable"), task.pruning.threshold, lattice, symbols, tokens, times
@@ -131,10 +146,20 @@ def _touch(lattice: _Lattice, size: int, state: np.uint32, amount: float) -> int
 
 
 @kernel
-def _forward(chain: Chain, channel: Channel, pruning: Pruning, text: Ints, lattice: _Lattice) -> float:
+def _forward(
+    chain: Chain,
+    channel: Channel,
+    pruning: Pruning,
+    text: Ints,
+    start: int,
+    stop: int,
+    likelihood: float,
+    lattice: _Lattice,
+) -> float:
+    """Extend the lattice by `text[start:stop]`. Take the log likelihood of the text before, and return it with this."""
     first, value, touched, row = lattice.first, lattice.value, lattice.touched, lattice.row
-    lattice.state[0], lattice.forward[0], first[1], likelihood = chain.start, 1.0, 1, 0.0
-    for place, symbol in enumerate(text):
+    for place in range(start, stop):
+        symbol = text[place]
         size, backed_off = 0, 0.0
         for entry in range(first[place], first[place + 1]):
             state, forward = lattice.state[entry], lattice.forward[entry]
@@ -182,10 +207,10 @@ def _prune(lattice: _Lattice, size: int, best: float, pruning: Pruning) -> tuple
 
 
 @kernel
-def _backward(chain: Chain, length: int, lattice: _Lattice) -> None:
+def _backward(chain: Chain, start: int, stop: int, lattice: _Lattice) -> None:
     """Turn the forward chances into posteriors. `emitted` is multiplied by the backward chance on the way."""
     first, value = lattice.first, lattice.value
-    for place in range(length - 1, 0, -1):
+    for place in range(stop - 1, start - 1, -1):
         backed_off = 0.0
         for entry in range(first[place + 1], first[place + 2]):
             value[lattice.state[entry]] = lattice.emitted[entry]

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from uncipher.core.arrays import Floats, Ints
+from uncipher.core.budget import Budget
 from uncipher.core.jit import inlined, kernel, wide
 from uncipher.core.parallel import Mapper
 from uncipher.lm.ngrams import END, FIRST_TOKEN, NO_HISTORY, START, Ngrams, advance
@@ -30,6 +31,7 @@ HOT, COLD, HEAT_POWER = 1.0, 0.1, 0.8
 BURN_IN = 0.9  # of the passes
 _MARGIN = 10.0  # nats, times the temperature: a word further behind by bigrams isn't scored in full
 _WHOLE_CHOICES = 12  # for a move of many places, each of which must be scored for each word
+_PLACES_A_CALL = 2000  # the kernel returns after about so many places, so that Python can check the budget
 
 
 class Story(NamedTuple):
@@ -100,8 +102,10 @@ def is_kept(number: int, passes: int) -> bool:
     return number >= BURN_IN * passes
 
 
-def sample(story: Story, words: Ints, moves: Moves, shards: int = 1, mapper: Mapper = map) -> Ints:
-    """The word at each place after one pass of moves."""
+def sample(
+    story: Story, words: Ints, moves: Moves, shards: int = 1, mapper: Mapper = map, budget: Budget | None = None
+) -> Ints:
+    """Return the word at each place after one pass of moves, or after as many of them as the budget allows."""
     symbol, reading = np.divmod(np.unique(story.text.astype(np.int64) << 32 | words), 2**32)
     written = np.zeros((story.group.max() + 1, len(story.bigrams.base)), np.int32)
     np.add.at(written, (story.group[story.text], words), 1)
@@ -115,13 +119,14 @@ def sample(story: Story, words: Ints, moves: Moves, shards: int = 1, mapper: Map
     work = moves.first + 4 * np.arange(len(moves.first))
     cuts = np.append(np.searchsorted(work, np.arange(shards) * work[-1] / shards), len(work) - 1)
     merged = words.copy()
-    for shard, drawn in enumerate(mapper(partial(_run_shard, story, snapshot, moves), cuts[:-1], cuts[1:])):
+    run_shard = partial(_run_shard, story, snapshot, moves, budget or Budget())
+    for shard, drawn in enumerate(mapper(run_shard, cuts[:-1], cuts[1:])):
         places = moves.places[moves.first[cuts[shard]] : moves.first[cuts[shard + 1]]]
         merged[places] = drawn[places]
     return merged
 
 
-def _run_shard(story: Story, snapshot: _Sample, moves: Moves, first: int, last: int) -> Ints:
+def _run_shard(story: Story, snapshot: _Sample, moves: Moves, budget: Budget, first: int, last: int) -> Ints:
     own = copy.deepcopy(snapshot)
     most = story.order * int(np.diff(moves.first).max(initial=1))
     scratch = _Scratch(
@@ -132,7 +137,10 @@ def _run_shard(story: Story, snapshot: _Sample, moves: Moves, first: int, last: 
         np.zeros(CHOICES, np.int32),
         np.zeros(CHOICES),
     )
-    _make_moves(story, own, moves, int(first), int(last), scratch)
+    while first < last and not budget.spent:
+        stop = min(last, int(np.searchsorted(moves.first, moves.first[first] + _PLACES_A_CALL)))
+        _make_moves(story, own, moves, int(first), int(stop), scratch)
+        first = stop
     return own.words
 
 

@@ -5,11 +5,12 @@ letters left goes next.
 """
 
 import heapq
+from contextlib import suppress
 
 import numpy as np
 
 from uncipher.core.arrays import Ints
-from uncipher.core.budget import Budget
+from uncipher.core.budget import Budget, OutOfTimeError
 from uncipher.lm.score.tables import Conditionals
 from uncipher.search.problem import FREE, Problem
 from uncipher.search.substitution.exact import Optimum, key_cost
@@ -21,20 +22,22 @@ MOST_WAITING = 5_000_000  # partial keys; about a gigabyte
 def astar(problem: Problem, table: Conditionals, key: Ints, budget: Budget) -> Optimum:
     """The cheapest key, or the best found in the time. `key` is any that is one to one."""
     best, free, counts = key_cost(problem, table, key), problem.free, problem.counts
-    relaxation = Relaxation(problem, table, best, budget)
-    waiting = [(-np.inf, problem.locks.astype(np.int16).tobytes())]
-    while waiting and waiting[0][0] < best:
-        if budget.spent or len(waiting) > MOST_WAITING:
-            return Optimum(key, False)
-        locks = np.frombuffer(heapq.heappop(waiting)[1], np.int16).astype(np.int32)
-        unfixed = free[locks[free] == FREE]
-        if not len(unfixed):
-            if (cost := key_cost(problem, table, locks.clip(0))) < best:
-                key, best = locks.clip(0), cost
-            continue
-        bounds = relaxation.bounds(locks)[unfixed]
-        chosen = np.lexsort((-counts[unfixed], (bounds < best).sum(1)))[0]
-        for letter in np.flatnonzero(bounds[chosen] < best).tolist():
-            locks[unfixed[chosen]] = letter
-            heapq.heappush(waiting, (bounds[chosen, letter], locks.astype(np.int16).tobytes()))
-    return Optimum(key, True)
+    waiting = [(-np.inf, problem.locks.astype(np.int16).tobytes())]  # a heap of bounds, each with its partial key
+    with suppress(OutOfTimeError):
+        relaxation = Relaxation(problem, table, best, budget)
+        while len(waiting) <= MOST_WAITING:
+            if not waiting or waiting[0][0] >= best:
+                return Optimum(key, True)
+            budget.check()
+            locks = np.frombuffer(heapq.heappop(waiting)[1], np.int16).astype(np.int32)
+            unfixed = free[locks[free] == FREE]
+            if not len(unfixed):
+                if (cost := key_cost(problem, table, locks.clip(0))) < best:
+                    key, best = locks.clip(0), cost
+                continue
+            bounds = relaxation.bounds(locks)[unfixed]
+            chosen = np.lexsort((-counts[unfixed], (bounds < best).sum(1)))[0]
+            for letter in np.flatnonzero(bounds[chosen] < best).tolist():
+                locks[unfixed[chosen]] = letter
+                heapq.heappush(waiting, (bounds[chosen, letter], locks.astype(np.int16).tobytes()))
+    return Optimum(key, False)

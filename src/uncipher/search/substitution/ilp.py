@@ -6,6 +6,7 @@ the links are once for each distinct n-gram of symbols, weighted by its count, a
 Letters whose bound is above the cost of a known key are left out.
 """
 
+import math
 from collections import Counter
 from concurrent.futures import wait
 
@@ -14,9 +15,9 @@ from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from uncipher.core.arrays import Bools, Ints
-from uncipher.core.budget import Budget
+from uncipher.core.budget import Budget, OutOfTimeError
 from uncipher.core.errors import MisfitError
-from uncipher.core.parallel import processes
+from uncipher.core.processes import Processes
 from uncipher.core.setup import setup_clock
 from uncipher.lm.score.tables import Conditionals
 from uncipher.search.problem import Problem
@@ -29,15 +30,16 @@ MOST_VARIABLES = 2_000_000  # some 3 GB
 def ilp(problem: Problem, table: Conditionals, key: Ints, budget: Budget) -> Optimum:
     """The cheapest key or, if the time runs out, the better of `key` and the solver's best."""
     cost, allowed = key_cost(problem, table, key), allowed_letters(problem, table.size, problem.locks)
-    allowed &= Relaxation(problem, table, cost, budget).bounds(problem.locks) <= cost
-    if budget.spent:
+    try:
+        allowed &= Relaxation(problem, table, cost, budget).bounds(problem.locks) <= cost
+    except OutOfTimeError:
         return Optimum(key, False)
-    choices = allowed.sum(1)
-    variables = sum(int(choices[list(gram)].prod()) for gram in _grams(problem, table))
+    choices = allowed.sum(1).tolist()
+    variables = sum(math.prod(choices[symbol] for symbol in gram) for gram in _grams(problem, table))
     if variables > MOST_VARIABLES:
         raise MisfitError(f"ilp would need {variables:,} variables, of {MOST_VARIABLES:,}; try --order 2, or astar")
     # HiGHS looks at its clock seldom, and never at Ctrl-C, so it gets a process that can be killed.
-    with processes(1) as process:
+    with Processes(1) as process:
         with setup_clock.counting():
             process.submit(_ready).result()
         solving = process.submit(solve_program, problem, table, allowed, 0.9 * budget.left)

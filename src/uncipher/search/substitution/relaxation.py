@@ -18,6 +18,7 @@ from uncipher.search.substitution.exact import allowed_letters
 
 _TOLL_ROUNDS, _PATIENCE = 400, 12  # the step is halved after so many rounds without a better bound
 _ROUNDING = 0.01  # steps
+_ARCS_A_CALL = 4_000_000  # the kernel returns after at most so many arcs, so that Python can check the budget
 
 
 class _Lattice(NamedTuple):
@@ -33,7 +34,8 @@ class _Lattice(NamedTuple):
 
 class Relaxation:
     def __init__(self, problem: Problem, table: Conditionals, target: int, budget: Budget) -> None:
-        """`target` is the cost of some key."""
+        """`target` is the cost of some key. This and `bounds` raise OutOfTimeError once the budget is spent."""
+        self._budget = budget
         length, size, symbols = len(problem.text), table.size, len(problem.locks)
         self._problem, self._table, (self._places, self._starts) = problem, table, problem.places()
         self._lattice = _Lattice(
@@ -50,16 +52,21 @@ class Relaxation:
 
     def bounds(self, locks: Ints) -> Floats:
         """For each symbol and letter, a whole number that no key with it and these locks costs less than."""
-        _relax(self._problem, self._table, self._lattice, locks)
+        _relax(self._problem, self._table, self._lattice, locks, self._budget)
         bounds, occurring = np.zeros((len(locks), self._table.size)), np.flatnonzero(np.diff(self._starts))
         bounds[occurring] = np.maximum.reduceat(self._lattice.through[self._places], self._starts[occurring])
         return np.ceil(bounds - self._rebate - _ROUNDING)
 
 
-def _relax(problem: Problem, table: Conditionals, lattice: _Lattice, locks: Ints) -> None:
+def _relax(problem: Problem, table: Conditionals, lattice: _Lattice, locks: Ints, budget: Budget) -> None:
     allowed = allowed_letters(problem, table.size, locks)
     lattice.letters[:], lattice.choices[:] = np.argsort(~allowed, axis=1, kind="stable"), allowed.sum(1)
-    _viterbi(table, lattice)
+    _clear(table, lattice)
+    turns, stride = 2 * (len(problem.text) - 1), max(_ARCS_A_CALL // table.size ** (len(table.start) - 1), 1)
+    for start in range(0, turns, stride):
+        budget.check()
+        _viterbi(table, lattice, start, min(start + stride, turns))
+    lattice.through[0] = lattice.forward[0, 0] + lattice.backward[0, 0]
 
 
 def _set_tolls(problem: Problem, table: Conditionals, lattice: _Lattice, target: int, budget: Budget) -> float:
@@ -73,11 +80,11 @@ def _set_tolls(problem: Problem, table: Conditionals, lattice: _Lattice, target:
     highest, kept, rate, waited = -np.inf, (lattice.tolls.copy(), 0.0), 1.0, 0
     for _ in range(_TOLL_ROUNDS):
         lattice.tolls[:] = shifts + share * prices
-        _relax(problem, table, lattice, problem.locks)
+        _relax(problem, table, lattice, problem.locks, budget)
         bound, waited = lattice.through[0].min() - prices.sum(), waited + 1
         if bound > highest:
             highest, kept, waited = bound, (lattice.tolls.copy(), prices.sum()), 0
-        if highest > target - 1 + _ROUNDING or budget.spent:
+        if highest > target - 1 + _ROUNDING:
             break
         rate /= 2 if waited % _PATIENCE == _PATIENCE - 1 else 1
         read = np.eye(table.size)[lattice.through.argmin(1)]
@@ -99,7 +106,8 @@ def _fits(lattice: _Lattice, place: int, back: int, earlier: int, letter: int) -
 
 
 @kernel
-def _viterbi(table: Conditionals, lattice: _Lattice) -> None:
+def _clear(table: Conditionals, lattice: _Lattice) -> None:
+    """Make every state unreached, apart from the allowed letters of the first place."""
     text, size, order = lattice.text, table.size, len(table.start) - 1
     deep = order - 2  # 1 if a state has the letter before, too
     for place in range(len(text)):
@@ -114,7 +122,14 @@ def _viterbi(table: Conditionals, lattice: _Lattice) -> None:
     for k in range(lattice.choices[text[0]]):
         letter = lattice.letters[text[0], k]
         lattice.forward[0, 0, letter] = table.cost[table.start[1] + letter] + lattice.tolls[0, letter]
-    for turn in range(2 * (len(text) - 1)):  # forwards, and then backwards
+
+
+@kernel
+def _viterbi(table: Conditionals, lattice: _Lattice, start: int, stop: int) -> None:
+    """Take the turns from `start` to `stop`. There is a turn for each place forwards, and then one backwards."""
+    text, size, order = lattice.text, table.size, len(table.start) - 1
+    deep = order - 2
+    for turn in range(start, stop):
         back = turn >= len(text) - 1
         place = 2 * (len(text) - 1) - turn if back else turn + 1
         three = deep and place > 1
@@ -143,5 +158,3 @@ def _viterbi(table: Conditionals, lattice: _Lattice) -> None:
                         )
                 if back:
                     lattice.backward[place - 1, first, second] = rest
-    for letter in range(size):
-        lattice.through[0, letter] = lattice.forward[0, 0, letter] + lattice.backward[0, 0, letter]
