@@ -35,25 +35,28 @@ def analyze(
     if plot:
         check_outputs([(plot, FIGURE)], [console.path_of(file), model], force)
         check_drawing(plot)
-    text = console.read_input(file, encoding)
+    text, legacy = console.decode_input(file, encoding, lang)
     analysis = uncipher.analyze(text, lang=lang, model=model, format=format, word_breaks=word_breaks)
     if plot:
         analysis.plot(plot)
-        console.note(f"wrote {plot}")
-    if as_json or not plot:
-        console.result(json.dumps(analysis.to_dict(), ensure_ascii=False) if as_json else "\n".join(_lines(analysis)))
+        console.note(f"wrote {plot}, from {file} read as {legacy}" if legacy else f"wrote {plot}")
+    if as_json:
+        console.result(json.dumps({**analysis.to_dict(), "encoding": legacy}, ensure_ascii=False))
+    elif not plot:
+        console.result("\n".join(_lines(analysis, legacy)))
 
 
 def _bar(value: float, most: float) -> str:
     return ("█" * round(_BAR * value / (most or 1))).ljust(_BAR)
 
 
-def _lines(analysis: "Analysis") -> Iterator[str]:
+def _lines(analysis: "Analysis", encoding: str | None) -> Iterator[str]:
     from uncipher.study.statistics import joined
     from uncipher.text.languages import language_name
 
     name, counts = language_name(analysis.lang), dict(islice(analysis.counts.items(), _SYMBOLS))
-    yield f"{analysis.reading}; {analysis.entropy:.2f} bits a symbol"
+    reading = f"{analysis.reading}, in {encoding}" if encoding else analysis.reading
+    yield f"{reading}; {analysis.entropy:.2f} bits a symbol"
     yield f"\nFrequencies, beside {name}"
     width = max(len(label(symbol)) for symbol in counts)
     most = max(max(counts.values()) / analysis.length, *analysis.language.values())

@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,6 +15,9 @@ from uncipher.core.errors import InputError
 from uncipher.core.files import STANDARD_INPUT
 from uncipher.core.progress import Progress, ProgressCallback
 from uncipher.core.setup import log
+
+if TYPE_CHECKING:
+    from uncipher.text.decode import Decoded
 
 UNSOLVED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 _STARTING = Progress("starting")
@@ -83,15 +86,22 @@ def complain(text: str) -> None:
     note(f"uncipher: {text}")
 
 
-def read_input(name: str, encoding: str | None) -> str:
-    """The text of a file, or of standard input for `-`."""
-    from uncipher.text.decode import read_stream, read_text
+def read_input(name: str, encoding: str | None, lang: str | None = None) -> str:
+    """The text of a file, or of standard input for `-`. A note names any legacy encoding that was taken."""
+    from uncipher.text.decode import noted
+
+    return noted(decode_input(name, encoding, lang), "standard input" if name == "-" else name)
+
+
+def decode_input(name: str, encoding: str | None, lang: str | None) -> "Decoded":
+    """As `read_input`, for a command that names the encoding in its own report."""
+    from uncipher.text.decode import decode_file
 
     if name != "-":
-        return read_text(name, encoding)
+        return decode_file(name, name, encoding, lang)
     if sys.stdin is None:
         raise InputError("standard input is closed")
-    return read_stream(sys.stdin.buffer, "standard input", encoding)
+    return decode_file(sys.stdin.buffer, "standard input", encoding, lang)
 
 
 def path_of(name: str) -> str:

@@ -48,7 +48,7 @@ def encipher(
     if key_out:
         check_outputs([(key_out, KEY)], [path_of(file)], force)
     text, used = uncipher.encipher(
-        read_input(file, encoding),
+        read_input(file, encoding, lang),
         cipher,
         uncipher.load_key(key_file) if key_file else key,
         form=form,
@@ -69,7 +69,8 @@ def encipher(
 
 def apply(key_file: Annotated[str, typer.Argument(metavar="KEY_FILE")], file: File, encoding: Encoding = None) -> None:
     """Decipher a text with a saved key."""
-    result(uncipher.apply(uncipher.load_key(key_file), read_input(file, encoding)))
+    key = uncipher.load_key(key_file)
+    result(uncipher.apply(key, read_input(file, encoding, key.lang)))
 
 
 def score(

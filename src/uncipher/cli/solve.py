@@ -96,17 +96,28 @@ def solve(
         "scoring": scoring,
     }
 
+    legacy: dict[str, str] = {}  # the encoding of each file that isn't ASCII or Unicode
+
     def read(name: str) -> str:
-        return console.read_input(name, encoding) if text is None else text
+        if text is not None:
+            return text
+        decoded = console.decode_input(name, encoding, lang)
+        if decoded.encoding:
+            legacy[name] = decoded.encoding
+            if lines and not as_json:
+                note(f"{name}: read as {decoded.encoding}")
+        return decoded.text
 
     def show(name: str, solution: "Solution") -> None:
+        sources = names if not batch else [name.rpartition(":")[0] if lines else name]
+        taken = " and ".join(sorted({legacy[source] for source in sources if source in legacy})) or None
         if as_json:
-            console.result(json.dumps({"input": name, **solution.to_dict()}, ensure_ascii=False))
+            console.result(json.dumps({"input": name, "encoding": taken, **solution.to_dict()}, ensure_ascii=False))
         elif lines:
             readings = [solution, *solution.alternatives * (top is not None)]
             console.result("\t".join(one.segmented if segment else one.plaintext for one in readings))
         else:
-            _show(solution, segment, top is not None)
+            _show(solution, segment, top is not None, taken)
 
     if batch:
         raise typer.Exit(run_batch(names, read, show, lines, as_json, options))
@@ -121,7 +132,7 @@ def solve(
     raise typer.Exit(console.UNSOLVED * (solution.verdict == "unsolved"))
 
 
-def _show(solution: "Solution", segment: bool, all_readings: bool) -> None:
+def _show(solution: "Solution", segment: bool, all_readings: bool, encoding: str | None) -> None:
     from uncipher.study.aligned import DOUBTFUL
     from uncipher.text.languages import language_name
 
@@ -133,7 +144,7 @@ def _show(solution: "Solution", segment: bool, all_readings: bool) -> None:
         console.result("\n" + (other.segmented if segment else other.plaintext))
     cut = {"interrupt": ", interrupted", "time limit": ", at the time limit"}.get(solution.stopped or "", "")
     note(f"{solution.verdict}: {solution.cipher}, {language_name(solution.lang)}, {solution.seconds:.2f} s{cut}")
-    note(f"input: {solution.reading}")
+    note(f"input: {solution.reading}, in {encoding}" if encoding else f"input: {solution.reading}")
     note(f"key: {_shortened(str(solution.key))}")
     if solution.verdict != "unsolved":
         if not segment and len(solution.plaintext) < _LONG and solution.segmented.split() != solution.plaintext.split():
