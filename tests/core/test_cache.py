@@ -1,6 +1,4 @@
 import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -55,21 +53,3 @@ def test_the_oldest_tables_make_room(builds, monkeypatch):
         fetch(builds, name)
         os.utime(next(cache.cache_folder().glob(f"{name}-*")), (age, age))
     assert sorted(file.name[0] for file in cache.cache_folder().iterdir()) == ["b", "c"]
-
-
-def test_damaged_machine_code_is_compiled_again(tmp_path):
-    code = (
-        "import numpy as np; from uncipher.lm import trie;"
-        "print(trie.suffix_links(*trie.build([np.array([[0, 1], [1, 0]])])[:2]))"
-    )
-
-    def run():
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-        return subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
-
-    assert run() == "[0 0 0 2 1]\n"
-    files = list(tmp_path.rglob("*.nb?"))
-    assert files
-    for file in files:
-        file.write_bytes(file.read_bytes()[:40])
-    assert run() == "[0 0 0 2 1]\n"

@@ -1,7 +1,7 @@
-"""A vector of 32 floats for kernels, one lane for each letter.
+"""A vector of 32 floats for kernels, one SIMD lane for each letter.
 
-Numba's automatic vectoriser gives up on loops this short. These functions state the vectors to LLVM, which
-uses whatever registers the processor has. They work only inside kernels, and check no bounds.
+Numba's automatic vectoriser gives up on loops this short. These functions write the vector instructions in
+LLVM's language, and LLVM fits them to the processor. They work only inside kernels, and check no bounds.
 """
 
 import operator
@@ -13,9 +13,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+from uncipher.core.machine_code import source_digest
+
 LANES = 32
-WINDOWS = 5  # rows that `sum_rows` adds
-BLOCK = 48  # numbers that `add_block` moves: WINDOWS for each of nine places, and a few to fill the last register
+WINDOWS = 5  # the rows that `sum_rows` adds: one for each 5-gram that covers a place
+BLOCK = 48  # the numbers that `add_block` adds: WINDOWS for each of nine places, rounded up to whole registers
 _INT, _LONG = ir.IntType(32), ir.IntType(64)
 _FLOATS, _INTS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(_INT, LANES)
 
@@ -30,16 +32,19 @@ register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, 
 
 
 def _intrinsic(function: Callable[..., Any]) -> Any:
+    """Make a Numba intrinsic, marked so that kernels that call it are compiled again when this file changes."""
     compiled = intrinsic(function)
-    compiled.source_files = {__file__}
+    compiled.source_digest = source_digest(function)
     return compiled
 
 
 def _all(kind: Any, value: float) -> Any:
+    """Return a constant vector with `value` in every lane."""
     return ir.Constant(kind, [value] * kind.count)
 
 
 def _spread(builder: Any, scalar: Any, kind: Any) -> Any:
+    """Broadcast a number that is known only at run time to every lane."""
     first = builder.insert_element(_all(kind, 0), scalar, _INT(0))
     return builder.shuffle_vector(first, first, _all(ir.VectorType(_INT, kind.count), 0))
 
@@ -49,14 +54,14 @@ def _as_lanes(context: Any, builder: Any, value: Any, kind: Any) -> Any:
 
 
 def _pointer(context: Any, builder: Any, array: Any, value: Any, offset: Any, count: int = 1) -> Any:
-    """To `count` numbers from `offset` on, in a contiguous array seen as flat."""
+    """Return a pointer to the `count` numbers from `offset` on, in a contiguous array that is taken as flat."""
     element = builder.gep(context.make_array(array)(context, builder, value).data, [offset])
     return builder.bitcast(element, ir.VectorType(context.get_data_type(array.dtype), count).as_pointer())
 
 
 @_intrinsic
 def load(_typing: Any, array: Any, offset: Any) -> Any:
-    """The 32 numbers from `offset` on, in an array of uint8 or float32."""
+    """Return as floats the 32 numbers from `offset` on, in an array of uint8 or float32."""
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         loaded = builder.load(_pointer(context, builder, array, values[0], values[1], LANES), align=1)
@@ -67,7 +72,10 @@ def load(_typing: Any, array: Any, offset: Any) -> Any:
 
 @_intrinsic
 def sum_rows(_typing: Any, rows: Any, offsets: Any, at: Any, first: Any) -> Any:
-    """The sum of WINDOWS loads from an array of uint8: `first` past each of the uint32 `offsets` from `at` on."""
+    """Return the sum of `load(rows, offsets[at + w] + first)` for each w below WINDOWS.
+
+    `rows` is an array of uint8, and `offsets` one of uint32.
+    """
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         total = _all(ir.VectorType(ir.IntType(16), LANES), 0)
@@ -83,7 +91,7 @@ def sum_rows(_typing: Any, rows: Any, offsets: Any, at: Any, first: Any) -> Any:
 
 @_intrinsic
 def add_block(_typing: Any, target: Any, at: Any, source: Any, start: Any, times: Any) -> Any:
-    """Add to BLOCK numbers of one array of uint32 a multiple of as many of another."""
+    """Do `target[at : at + BLOCK] += times * source[start : start + BLOCK]`, on arrays of uint32."""
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         pointer = _pointer(context, builder, target, values[0], values[1], BLOCK)
@@ -110,7 +118,7 @@ def prefetch(_typing: Any, array: Any, offset: Any) -> Any:
 
 
 def _define(operation: Callable[..., Any], instruction: str) -> None:
-    """Give lanes an arithmetic operator. The right side may be a number."""
+    """Define an arithmetic operator for vectors. Its right operand may be a vector or a number."""
 
     @_intrinsic
     def apply(_typing: Any, left: Any, right: Any) -> Any:
@@ -130,7 +138,11 @@ _define(operator.mul, "fmul")
 
 @_intrinsic
 def rough_log2(_typing: Any, lanes: Any) -> Any:
-    """Base-two logarithms to within 0.01: the float's bits as a number, and a parabola for the fraction."""
+    """Return base-two logarithms to within 0.01.
+
+    A float's bits, read as an integer, are linear in its logarithm between powers of two. A parabola in the
+    mantissa corrects most of the error.
+    """
 
     def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         bits = builder.sub(builder.bitcast(values[0], _INTS), _all(_INTS, 127 << 23))
@@ -146,7 +158,10 @@ def rough_log2(_typing: Any, lanes: Any) -> Any:
 
 @_intrinsic
 def least(_typing: Any, lanes: Any) -> Any:
-    """For positive lanes, an integer that sorts as the least of them does. Modulo 32 it is that lane's number."""
+    """Find the least of 32 positive floats, and return its bits with the lowest five replaced by its lane's number.
+
+    Such integers sort as their floats do, and the result modulo 32 is the lane.
+    """
 
     def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         high_bits = builder.and_(builder.bitcast(values[0], _INTS), _all(_INTS, -LANES))
