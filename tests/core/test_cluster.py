@@ -1,9 +1,11 @@
 """A real scheduler and two workers, as processes on loopback."""
 
 import io
+import os
 import socket
 import time
 
+import distributed
 import pytest
 
 import uncipher
@@ -87,7 +89,7 @@ def nursed(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
         with Dask(tmp_path_factory.mktemp("nursed")) as started:
-            started.add_workers(1, nanny=True)
+            started.add_workers(1, nanny=True, memory_limit="8GiB")
             yield started
 
 
@@ -97,3 +99,31 @@ def test_a_text_that_kills_its_workers_gets_an_error_and_the_others_go_on(nursed
     killed, solved = uncipher.solve_many([FatalText("abc"), text], cluster=nursed.address, **options)
     assert "was killed" in str(killed)
     assert (solved.plaintext, solved.proved) == (uncipher.solve(text, **options | {"method": "astar"}).plaintext, True)
+
+
+def test_a_paused_workers_tasks_move_to_another_and_with_no_other_fail(nursed, monkeypatch):
+    def limit_memory(limit, dask_worker):
+        dask_worker.memory_manager.memory_limit = limit
+
+    def hold_tasks(dask_worker):
+        dask_worker.state.running = False  # a pause that the scheduler hasn't heard of, so it still sends tasks
+
+    monkeypatch.setattr(clusters, "PAUSED_SECONDS", 1)
+    monkeypatch.setattr(clusters, "WORKER_SECONDS", 2)
+    with distributed.Client(nursed.address, set_as_default=False) as client:
+        first = list(client.run(hold_tasks))
+        with clusters.workers(None, nursed.address) as executor:
+            held = executor.submit(os.getpid)
+            while not client.processing()[first[0]]:
+                time.sleep(0.05)
+            nursed.add_workers(1, memory_limit="8GiB")
+            client.wait_for_workers(2, 60)
+            client.run(limit_memory, 2**20, workers=first)
+            assert held.result(60) == nursed.processes[-1].pid
+            client.run(limit_memory, 2**20)
+            while any(worker["status"] == "running" for worker in clusters._known_workers(client).values()):
+                time.sleep(0.05)
+            with pytest.raises(uncipher.InputError, match="paused for want of memory"):
+                executor.submit(os.getpid).result(60)
+    with pytest.raises(uncipher.InputError, match="higher --memory-limit"):
+        uncipher.solve("Gur xrl", cluster=nursed.address)

@@ -193,3 +193,12 @@ def test_a_rare_letter_outside_the_alphabet_does_not_move_the_key(train):
         "§", "ё"
     )
     assert agreement(train(cipher, corpus).apply(cipher), secret) > 0.98
+
+
+def test_running_out_of_main_memory_is_one_line(command, monkeypatch, tmp_path):
+    monkeypatch.setattr(Game, "step", lambda *_: torch.empty(2**58))
+    (tmp_path / "cipher.txt").write_text(SECRET)
+    (tmp_path / "corpus.txt").write_text(CORPUS)
+    status, _, err = command("gan", "train", "cipher.txt", "--corpus", "corpus.txt", "-o", "model", "--device", "cpu")
+    assert status == 2
+    assert err.splitlines()[-1].startswith("uncipher: there isn't enough memory")

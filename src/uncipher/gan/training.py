@@ -58,6 +58,11 @@ def own_torch(device: torch.device, threads: int) -> Iterator[None]:
             yield
     except torch.OutOfMemoryError as error:
         raise MemoryError from error
+    except RuntimeError as error:
+        # PyTorch has no type of exception for a lack of main memory, or of an Apple GPU's.
+        if any(sign in str(error) for sign in ("DefaultCPUAllocator", "bad_alloc", "out of memory")):
+            raise MemoryError from error
+        raise
     finally:
         torch.set_num_threads(before)
 

@@ -1,9 +1,14 @@
 """`serve`, the public function."""
 
+import asyncio
+import logging
 import socket
 import threading
 import webbrowser
-from contextlib import suppress
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 import uncipher
 from uncipher.core.errors import InputError, check_whole
@@ -13,12 +18,15 @@ from uncipher.lm.model import Model
 from uncipher.study.models import own_model
 from uncipher.web.examples import examples
 
+if TYPE_CHECKING:
+    import uvicorn
+
 HOST = "127.0.0.1"
 _PORTS = range(8765, 8785)  # the browser keeps unsaved work by port, so the default seldom changes
 
 
 def serve(port: int | None = None, *, browser: bool = True, model: PathLike | Model | None = None) -> None:
-    """Serve the workbench on loopback until Ctrl-C, and print its address."""
+    """Serve the workbench on loopback until Ctrl-C, or a notebook's interrupt, and print its address."""
     require("web")
     import uvicorn
 
@@ -33,14 +41,47 @@ def serve(port: int | None = None, *, browser: bool = True, model: PathLike | Mo
         threading.Thread(target=_warm_up, args=(own,), daemon=True).start()
         if browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        # Without `log_config=None`, uvicorn would reconfigure logging, which closes all the handlers of the program.
         config = uvicorn.Config(
-            create_app(port, own), log_level="critical", ws="none", proxy_headers=False, timeout_graceful_shutdown=1
+            create_app(port, own), log_config=None, ws="none", proxy_headers=False, timeout_graceful_shutdown=1
         )
-        with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+        _run_until_interrupted(uvicorn.Server(config), listener)
+
+
+def _run_until_interrupted(server: "uvicorn.Server", listener: socket.socket) -> None:
+    """Run the server in a thread of its own, since the caller's may have an event loop already, as in Jupyter."""
+
+    def run() -> None:
+        with _uvicorn_silenced():
+            asyncio.run(server.serve([listener]))
+
+    with suppress(KeyboardInterrupt), ThreadPoolExecutor(1) as thread:
+        try:
+            thread.submit(run).result()
+        finally:
+            server.should_exit = True
+
+
+@contextmanager
+def _uvicorn_silenced() -> Iterator[None]:
+    """Drop what uvicorn logs from this thread. Any other server in the program logs as before."""
+    own_thread = threading.get_ident()
+    loggers = [logging.getLogger(name) for name in ("uvicorn.error", "uvicorn.access")]
+
+    def is_foreign(_record: logging.LogRecord) -> bool:
+        return threading.get_ident() != own_thread
+
+    for logger in loggers:
+        logger.addFilter(is_foreign)
+    try:
+        yield
+    finally:
+        for logger in loggers:
+            logger.removeFilter(is_foreign)
 
 
 def _listen(port: int | None) -> socket.socket:
+    """Return a socket that listens on the port or, if none is given, on the first free one of the defaults."""
     for one in _PORTS if port is None else [port]:
         try:
             listener = socket.create_server((HOST, one))
