@@ -11,9 +11,9 @@ from uncipher.lm.lexicon import patterns
 from uncipher.lm.ngrams import FIRST_TOKEN, token_costs
 from uncipher.lm.score.tables import conditionals, states_after
 from uncipher.search.problem import Problem
-from uncipher.search.substitution import word_patterns as guiding
+from uncipher.search.substitution import word_patterns
 from uncipher.search.substitution.beam import BeamSettings, beam_search
-from uncipher.search.substitution.extension import EXTENSION_ORDERS, WORTH, extension_order
+from uncipher.search.substitution.extension import EXTENSION_ORDERS, extension_order
 
 texts = st.lists(st.integers(0, 3), min_size=1, max_size=14).map(lambda text: np.unique(text, return_inverse=True)[1])
 
@@ -50,7 +50,11 @@ def test_an_unpruned_beam_scores_every_key_as_brute_force_does(tiny_model, text,
         tiny_model, problem, homophones=homophones, order=order, extension=extension, paper_score=paper
     )
     expected = brute_force(tiny_model, text, homophones, order, paper)
-    assert dict(zip(map(tuple, keys.tolist()), costs, strict=True)) == pytest.approx(expected, abs=2e-3)
+    found = dict(zip(map(tuple, keys.tolist()), costs, strict=True))
+    if paper:  # the term that breaks ties is under half a step of the table
+        assert found == pytest.approx({key: cost + 0.025 for key, cost in expected.items()}, abs=0.026)
+    else:  # a rest cost is an estimate for partial keys, and leaves nothing in the cost of a whole one
+        assert found == pytest.approx(expected, abs=2e-3)
     assert (np.diff(costs) >= 0).all()
 
 
@@ -60,13 +64,19 @@ def test_pruning_is_figure_one_of_the_paper(tiny_model, monkeypatch, paper, widt
     monkeypatch.setattr("uncipher.search.substitution.beam._FIRST_BLOCK", 2)
     text = np.random.default_rng(1).integers(4, size=40)
     problem = Problem.plain(text, 4, 5)
+    shares = np.exp([-ngram_cost(tiny_model, [letter]) for letter in range(5)])
+    shares /= shares.sum()
 
     def partial_cost(key):
         total, run = 0.0, []
         for place, symbol in enumerate(text):
             run = [*run, key[symbol]][-3:] if symbol in key else []
             total += ngram_cost(tiny_model, run) if run and (not paper or len(run) == min(3, place + 1)) else 0
-        return total
+        if paper:
+            surprise = np.log(shares.max() / shares)
+            scale = 20 * len(text) * max(surprise.max(), 1)
+            return total + sum(surprise[key[symbol]] for symbol in text if symbol in key) / scale
+        return total - sum(symbol not in key for symbol in text) * np.log(1 - shares[list(key.values())].sum())
 
     beam = [{}]
     for symbol in extension_order(problem, "frequency", 3, Budget()):
@@ -102,7 +112,7 @@ def test_the_searched_order_is_the_best_of_all_orders(text, order):
             run = 0
             for symbol in text:
                 run = min(run + 1, order) * (symbol in symbols[:step])
-                total += WORTH[run]
+                total += max(run - 1, 0)
         return total
 
     count = text.max() + 1
@@ -111,7 +121,7 @@ def test_the_searched_order_is_the_best_of_all_orders(text, order):
     assert worth(found.tolist()) == pytest.approx(best)
 
 
-def test_the_guide_adds_the_cost_of_each_finished_word():
+def test_word_patterns_add_the_cost_of_each_finished_word():
     model = uncipher.load_model("en")
     problem = Problem.plain(np.array([3, 0, 1, 2, 0, 3]), 4, 26)
     problem.locks[3], problem.loose[3] = 26, True
@@ -125,12 +135,12 @@ def test_the_guide_adds_the_cost_of_each_finished_word():
     plain, guided = (
         {
             model.alphabet.decode(key[[0, 1, 2, 0]]): cost
-            for key, cost in zip(*beam_search(*arguments, guide), strict=True)
+            for key, cost in zip(*beam_search(*arguments, words), strict=True)
         }
-        for guide in (None, guiding.WordPatterns(problem, patterns(model)))
+        for words in (None, word_patterns.WordPatterns(problem, patterns(model)))
     )
     unigram = dict(zip(model.vocabulary("words"), np.exp(-model.ngrams("words").short_cost[1:]), strict=False))
-    floor = guiding.UNLISTED * guiding.UNLISTED_LETTER**3
+    floor = word_patterns.UNLISTED * word_patterns.UNLISTED_LETTER**3
     for word in ("else", "high", "qxzq"):
-        expected = guiding.WEIGHT * np.log((unigram["that"] + floor) / (unigram.get(word, 0) + floor))
+        expected = word_patterns.WEIGHT * np.log((unigram["that"] + floor) / (unigram.get(word, 0) + floor))
         assert guided[word] - plain[word] - guided["that"] + plain["that"] == pytest.approx(expected, abs=0.01)

@@ -15,12 +15,12 @@ from uncipher.solver.job import ROUGH_ORDER, Job
 from uncipher.solver.substitution import Substitution
 from uncipher.solver.verdict import is_clean
 
-# On the development corpus a beam of 2,000 with the lexicon's guide leaves few errors to the search.
+# On the development corpus a beam of 2,000 guided by word patterns leaves few errors to the search.
 WIDTHS = (2000, 16_000, 128_000)
 ROUGH_WIDTH = 150
 THRESHOLD, GUIDED_THRESHOLD = 35.0, 25.0  # nats; the second is only for the first beam on a text that isn't short
 _FULL_WIDTH_LENGTH = 100  # a longer text needs a narrower beam to start with
-_GUIDE_WORTH = 2.5  # with the lexicon's guide, a text is as easy as one this much longer
+_WORD_PATTERNS_WORTH = 2.5  # with word patterns, a text is as easy as one this much longer
 _SHORT = 45  # letters; even a flawless reading of so few is worth the second beam
 _WEIGHED = 200  # keys
 _LONG = 200  # letters; the widest beam adds nothing here
@@ -47,7 +47,7 @@ def _rounds(task: Substitution, homophones: int) -> Search:
     job, options, problem = task.job, task.job.options, task.problem
     paper = options.scoring == "paper"
     guided = job.ciphertext.word_breaks and job.unit == "spaced" and "words" in job.model.units
-    length = len(problem.text) * (_GUIDE_WORTH if guided and homophones == 1 and not job.rough else 1)
+    length = len(problem.text) * (_WORD_PATTERNS_WORTH if guided and homophones == 1 and not job.rough else 1)
     narrowing = min(max(min(task.scale, 1) * length / _FULL_WIDTH_LENGTH, 1), 8) if homophones == 1 else 1
     widths = [max(int(width / narrowing), 2 * options.readings) for width in WIDTHS]
     widths = [options.beam] if options.beam else [ROUGH_WIDTH, *widths[:-1]] if job.rough else widths
@@ -63,13 +63,13 @@ def _rounds(task: Substitution, homophones: int) -> Search:
             threshold=threshold if options.threshold is None else options.threshold,
             homophones=homophones,
             order=options.order or len(table.start) - 1,
-            extension=options.extension or ("searched" if not paper else "ngrams" if homophones > 1 else "frequency"),
+            extension=options.extension,
             paper_score=paper,
         )
         if settings.order >= len(table.start):
             settings = settings._replace(states=states_after(job.model, job.unit, table))
-        guide = WordPatterns(problem, patterns(job.model)) if guided and homophones == 1 and not paper else None
-        keys, costs = beam_search(problem, job.model.ngrams(job.unit), table, settings, job.budget.part(0.03), guide)
+        words = WordPatterns(problem, patterns(job.model)) if guided and homophones == 1 and not paper else None
+        keys, costs = beam_search(problem, job.model.ngrams(job.unit), table, settings, job.budget.part(0.03), words)
         if not paper:
             keys = keys[: max(_RESCORED_LETTERS // (10 if rough else 1) // len(problem.text), options.readings)]
             costs = task.costs(keys)

@@ -5,7 +5,6 @@ each fixed place counts at once, with the longest fixed history that it has. Whe
 symbols, the default also charges for the choice among them, or the key would collapse onto common letters.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from uncipher.lm.ngrams import FIRST_TOKEN, Ngrams, advance
 from uncipher.lm.score.tables import STEPS_PER_NAT, Conditionals
 from uncipher.search.problem import FREE, Problem
 from uncipher.search.substitution.extension import extension_order
+from uncipher.search.substitution.rest_cost import HomophoneChoice, RestCost, UnigramTies, UnusedLetters
 from uncipher.search.substitution.word_patterns import WordPatterns
 
 _FIRST_BLOCK = 256  # hypotheses extended before the first cut; the blocks then double
@@ -28,7 +28,7 @@ class BeamSettings(NamedTuple):
     threshold: float  # threshold pruning, in nats: the paper's beta
     homophones: int  # the most symbols for one letter: the paper's n_max
     order: int
-    extension: str = "searched"
+    extension: str | None = None  # one of EXTENSION_ORDERS; None for the one that suits the score
     paper_score: bool = False
     states: Ints = np.zeros(0, np.int32)  # from `states_after`, if the order is above the table's
 
@@ -42,9 +42,7 @@ class _Step(NamedTuple):
     before: Ints  # the n-gram's length; 0 for none
     after: Ints
     fixed: Ints  # the symbols fixed so far
-    counts: Ints
     homophones: int
-    charge_choice: bool
     states: Ints
 
 
@@ -54,14 +52,16 @@ def beam_search(
     table: Conditionals,
     settings: BeamSettings,
     budget: Budget,
-    guide: WordPatterns | None = None,
+    word_patterns: WordPatterns | None = None,
 ) -> tuple[Ints, Floats]:
     """The last beam, best first: its keys and their costs. Out of time, it finishes the best key greedily."""
-    symbols = extension_order(problem, settings.extension, settings.order, budget)
+    extension = settings.extension or ("ngrams" if settings.paper_score else "searched")
+    symbols = extension_order(problem, extension, settings.order, budget)
+    rest = _rest_cost(problem, table, settings, word_patterns)
     fixed = problem.locks != FREE
     lengths = _counted_lengths(fixed[problem.text], settings)
     keys, costs = problem.locks[None, :].clip(0).astype(np.int16), np.zeros(1, np.float32)
-    counts, charge_choice = problem.uses, settings.homophones > 1 and not settings.paper_score
+    counts = problem.uses
     for symbol in symbols.tolist():
         earlier, before = np.flatnonzero(fixed & (counts > 0)), lengths
         fixed[symbol] = True
@@ -69,16 +69,24 @@ def beam_search(
         end = np.flatnonzero(lengths != before)
         most = len(fixed) if problem.loose[symbol] else settings.homophones
         changes = end, before[end], lengths[end]
-        step = _Step(symbol, problem.text, *changes, earlier, counts, most, charge_choice, settings.states)
-        if guide:
-            guide.begin(symbol)
-        kept, costs = _extend_and_prune(keys, costs, step, problem.letters, model, table, settings, budget, guide)
+        step = _Step(symbol, problem.text, *changes, earlier, most, settings.states)
+        rest.begin(symbol, earlier)
+        kept, costs = _extend_and_prune(keys, costs, step, problem.letters, model, table, settings, budget, rest)
         parent, letter = np.divmod(kept, problem.letters)
         keys = keys[parent]
         keys[:, symbol] = letter
-        if guide:
-            guide.keep(parent, letter)
+        rest.keep(parent, letter)
     return keys.astype(np.int32), costs
+
+
+def _rest_cost(
+    problem: Problem, table: Conditionals, settings: BeamSettings, word_patterns: WordPatterns | None
+) -> RestCost:
+    if settings.paper_score:
+        return UnigramTies(problem, table)
+    if settings.homophones > 1:
+        return HomophoneChoice(problem, table)
+    return word_patterns or UnusedLetters(problem, table)
 
 
 def _counted_lengths(fixed: Bools, settings: BeamSettings) -> Ints:
@@ -98,20 +106,19 @@ def _extend_and_prune(
     table: Conditionals,
     settings: BeamSettings,
     budget: Budget,
-    guide: WordPatterns | None,
+    rest: RestCost,
 ) -> tuple[Ints, Floats]:
     """The best extensions, as parent times `letters` plus letter, and their costs, in order.
 
     The best parents go first, so that the cut they set can end the scoring of the others early.
     """
     kept, kept_costs = np.zeros(0, np.int64), np.zeros(0, np.float32)
-    scratch = np.empty((3, table.size), np.int64)
+    scratch = np.empty((2, table.size), np.int64)
     cut, start, block = np.finfo(np.float32).max, 0, _FIRST_BLOCK
     while start < len(keys) and not (start and budget.spent):
         parents = slice(start, start + max(1, min(block, _BLOCK_TERMS // (len(step.end) + letters))))
         extended = np.repeat(costs[parents, None], letters, axis=1)
-        if guide:
-            guide.add_costs(parents, extended)
+        rest.add_costs(keys, parents, extended)
         _extend(keys[parents], step, model, table, float(cut), scratch, extended)
         found = np.flatnonzero(extended <= cut)
         kept, kept_costs = (
@@ -134,14 +141,13 @@ def _extend(
     keys: Ints, step: _Step, model: Ngrams, table: Conditionals, cut: float, scratch: Ints, out: Floats
 ) -> None:
     """Add to `out` the change in cost for each key and letter (equation 8); infinity if barred or cut."""
-    symbols_of, places_of, alive = scratch[0], scratch[1], scratch[2]
+    symbols_of, alive = scratch[0], scratch[1]
     for row in range(len(keys)):
         key, cost = keys[row], out[row]
         for letter in range(table.size):
-            symbols_of[letter] = places_of[letter] = 0
+            symbols_of[letter] = 0
         for symbol in step.fixed:
             symbols_of[key[symbol]] += 1
-            places_of[key[symbol]] += step.counts[symbol]
         withdrawn = 0.0
         for term in range(len(step.end)):
             length = step.before[term]
@@ -152,9 +158,6 @@ def _extend(
         living = 0
         for letter in range(len(cost)):
             cost[letter] = cost[letter] - withdrawn if symbols_of[letter] < step.homophones else np.inf
-            if step.charge_choice and places_of[letter]:
-                old, new = places_of[letter], step.counts[step.symbol]
-                cost[letter] += old * math.log1p(new / old) + new * math.log1p(old / max(new, 1))
             alive[living] = letter
             living += cost[letter] <= cut
         for term in range(len(step.end)):

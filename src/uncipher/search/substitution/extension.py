@@ -14,8 +14,6 @@ from uncipher.core.jit import inlined, kernel, next_random
 from uncipher.search.problem import FREE, Problem
 
 EXTENSION_ORDERS = ("searched", "frequency", "ngrams")
-# The worth of a place whose longest fixed n-gram has 0, 1, 2... symbols.
-WORTH = np.array([0, 0.5, 1.5, 2.5, 3.2, 3.6, 3.8, 3.9, 4.0])
 WIDTH = 30
 _MOST_STEPS = 3_000_000  # width times symbols times length; a long text makes do with a narrower search
 
@@ -26,8 +24,9 @@ def extension_order(problem: Problem, name: str, order: int, budget: Budget) -> 
         return by_frequency
     if name == "ngrams":
         return _search(problem, by_frequency, (np.arange(order + 1) == order).astype(float), 1, budget)
+    worth = (np.arange(order + 1.0) - 1).clip(0)  # a fixed place is worth as much as it has fixed letters of history
     width = _MOST_STEPS // (len(problem.text) * len(problem.locks))
-    return _search(problem, by_frequency, WORTH[: order + 1], min(max(width, 1), WIDTH), budget)
+    return _search(problem, by_frequency, worth, min(max(width, 1), WIDTH), budget)
 
 
 class _Text(NamedTuple):

@@ -14,6 +14,7 @@ from uncipher.core.arrays import Floats, Ints
 from uncipher.core.jit import kernel
 from uncipher.lm.lexicon import LONGEST, Patterns
 from uncipher.search.problem import FREE, Problem
+from uncipher.search.substitution.rest_cost import RestCost
 
 MOST_WORDS = 40  # in a longer text the n-grams are evidence enough
 WEIGHT = 1.5  # against the letter n-grams
@@ -43,7 +44,7 @@ class _Cells(NamedTuple):
     group: Ints  # what the cell will be
 
 
-class WordPatterns:
+class WordPatterns(RestCost):
     def __init__(self, problem: Problem, patterns: Patterns) -> None:
         self._patterns, self._letters = patterns, problem.letters
         text, loose = problem.text.tolist(), set(np.flatnonzero(problem.loose).tolist())
@@ -63,7 +64,7 @@ class WordPatterns:
         self._words = _Words(edges[:-1].copy(), edges[1:], groups, unlisted, candidates, np.ones_like(candidates))
         self._members = np.ones((1, len(words)), np.int32)  # each hypothesis's group, for each word
 
-    def begin(self, symbol: int) -> None:
+    def begin(self, symbol: int, fixed: Ints) -> None:
         """Split each word's groups by the letter that `symbol` would take."""
         rows = self._words.groups * (self._place[symbol] != _ABSENT)
         shape = rows.sum(), self._letters
@@ -72,7 +73,7 @@ class WordPatterns:
         )
         _split(self._patterns, self._words, self._cells)
 
-    def add_costs(self, parents: slice, costs: Floats) -> None:
+    def add_costs(self, keys: Ints, parents: slice, costs: Floats) -> None:
         """Add the change in rest cost for each of these hypotheses and each letter."""
         _add_costs(self._cells, self._members[parents], costs)
 
