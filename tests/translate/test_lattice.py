@@ -13,7 +13,7 @@ from uncipher.lm.whole import whole_sentences
 from uncipher.translate.language import Language
 from uncipher.translate.search.align import align
 from uncipher.translate.search.extract import extract
-from uncipher.translate.search.lattice import Search, decode, expect
+from uncipher.translate.search.lattice import Search, decode, expected_counts
 from uncipher.translate.search.sentences import Sentences
 from uncipher.translate.steps import Pairs, make_steps
 
@@ -66,7 +66,7 @@ def test_the_lattice_agrees_with_enumeration(sides, words, seed):
         for step in filter(None, derivation):
             uses[step] += np.exp(-cost)
     text, wide = Sentences.of(np.array(words), np.array([len(words)])), Search(128, 100.0, 1)
-    counts, cost = expect(target.trigrams, steps, wide, text, (len(source.spelled), len(target.spelled)))
+    counts, cost = expected_counts(target.trigrams, steps, wide, text, (len(source.spelled), len(target.spelled)))
     assert cost == pytest.approx(-np.log(total), abs=1e-3)
     assert counts[rows, columns] == pytest.approx(np.array(list(uses.values())) / total, abs=0.05)
     assert decode(target.trigrams, steps, wide, text).costs[0] == pytest.approx(best, abs=1e-3)
@@ -89,7 +89,7 @@ def test_alignment_finds_the_links_and_their_phrases():
     source = language("".join(" ".join(f"s{w}" for w in line) + "\n" for line in lines))
     target = language("".join(" ".join(f"t{w}" for w in [line[1], line[0], *line[2:]]) + "\n" for line in lines))
     aligned = align(source.lines, target.lines, (source.size, target.size))
-    links = aligned.source_place[aligned.chance > 0.5], aligned.target_place[aligned.chance > 0.5]
+    links = aligned.source_place[aligned.posterior > 0.5], aligned.target_place[aligned.posterior > 0.5]
     ours, theirs = (
         [side.vocabulary[t][1:] for t in side.lines.tokens[at]]
         for side, at in zip((source, target), links, strict=True)

@@ -23,8 +23,8 @@ class Options:
         check_choice("the language model", self.lm, LANGUAGE_MODELS)
         check_whole("rounds", self.rounds, 1, 1000)
         check_whole("the seed", self.seed, 0, 2**31 - 1)
-        for name, usual in (("start", STARTS[0]), ("lm", LANGUAGE_MODELS[0])):
-            if getattr(self, name) != usual and self.method not in ("em", "bayes"):
+        for name, default in (("start", STARTS[0]), ("lm", LANGUAGE_MODELS[0])):
+            if getattr(self, name) != default and self.method not in ("em", "bayes"):
                 raise InputError(f"--{name} goes with --method em or bayes")
         if self.rounds and self.method == "supervised":
             raise InputError("the supervised method has no rounds")

@@ -1,4 +1,4 @@
-"""How close a translation is to its references."""
+"""Score a translation against its reference, by BLEU and by edit distance."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +11,8 @@ from uncipher.text.prose import is_tokenised
 
 
 class Quality(NamedTuple):
+    """What `score_translation` returns."""
+
     bleu: float
     edit_distance: float  # word edits for each word of the reference, in percent
     signature: str  # sacrebleu's record of its settings
@@ -27,7 +29,11 @@ def check_references(lines: Sequence[str], references: Sequence[str]) -> None:
 
 
 def score_translation(output: str | Sequence[str], reference: str | Sequence[str]) -> Quality:
-    """Of texts, or lists of lines. Tokenised texts are split at their spaces, and others as sacrebleu does."""
+    """Score `output` against `reference`. Each is a text or a list of lines, and their lines must correspond.
+
+    Tokenised texts are split at their spaces, and others as sacrebleu splits them. Case is ignored if the reference
+    has no capitals.
+    """
     from sacrebleu.metrics.bleu import BLEU
 
     lines, references = (

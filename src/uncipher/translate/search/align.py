@@ -1,6 +1,7 @@
 """Word alignment of sentence pairs: IBM Model 1, then the HMM of Vogel, Ney & Tillmann 1996.
 
-The two directions are trained together and count a link by the product of its chances (Liang, Taskar & Klein 2006).
+The two directions are trained by agreement: a link counts as the product of its two posteriors (Liang, Taskar & Klein
+2006).
 """
 
 from functools import partial
@@ -15,101 +16,117 @@ from uncipher.core.parallel import Mapper
 from uncipher.translate.search.sentences import Sentences
 
 MODEL_1_STEPS, HMM_STEPS = 2, 3
-NULL = 0.15  # the chance that a word comes from no word
+NULL = 0.15  # the probability that a word is aligned to no word
 SMOOTHING = 0.3  # added to each word's count, so that a rare one doesn't collect whatever stands near it
-_FARTHEST = 6  # longer jumps share one chance
+_FARTHEST = 6  # longer jumps share one probability
 
 
 class Alignment(NamedTuple):
-    """A cell is a source word and a target word of one pair. A pair's cells go by source word, then by target word."""
+    """The first three arrays have an entry for each cell, which is a source word and a target word of one pair.
+
+    A pair's cells are in order of source word, and then of target word.
+    """
 
     source_place: Ints
     target_place: Ints
-    chance: Floats
-    counts: sparse.csr_array  # by source and target word, each plus one; row and column nought are for no word
+    posterior: Floats  # that the two words are linked
+    counts: sparse.csr_array  # by source and target word, each plus one; row and column 0 are for no word
+
+
+class _Expected(NamedTuple):
+    links: Floats  # the posterior of each cell
+    nulls: Floats  # for each emitted word, the posterior that it is aligned to no word
+    jumps: Floats  # the expected count of each distance
 
 
 def align(source: Sentences, target: Sentences, sizes: tuple[int, int], mapper: Mapper = map) -> Alignment:
-    """`sizes` are those of the two vocabularies."""
+    """Align each source sentence with the target sentence of its number. `sizes` are those of the vocabularies."""
     owners = source.owners
     counts: Array
-    alone: list[Array]
+    unaligned: list[Array]
     places = (
         np.repeat(np.arange(len(owners), dtype=np.int32), target.lengths[owners]),
         target.places(owners).astype(np.int32),
     )
+    # Each distinct pair of words has one count. `pair` says which that is for each cell.
     codes, pair = np.unique(
         source.tokens[places[0]].astype(np.int64) * sizes[1] + target.tokens[places[1]], return_inverse=True
     )
     words, sides, pair = np.divmod(codes, sizes[1]), (source, target), pair.astype(np.int32)
-    counts, alone = (
-        np.ones(len(codes)),
-        [np.bincount(side.tokens, None, size) * NULL for side, size in zip(sides, sizes, strict=True)],
-    )
-    jumps = [np.ones(2 * _FARTHEST + 1)] * 2
+    counts = np.ones(len(codes))
+    unaligned = [np.bincount(side.tokens, None, size) * NULL for side, size in zip(sides, sizes, strict=True)]
+    jumps = [np.ones(2 * _FARTHEST + 1)] * 2  # with uniform jumps, the HMM is Model 1
     for step in range(MODEL_1_STEPS + HMM_STEPS):
-        totals = [np.bincount(words[k], counts, sizes[k]) + alone[k] + SMOOTHING for k in (0, 1)]
+        totals = [np.bincount(words[k], counts, sizes[k]) + unaligned[k] + SMOOTHING for k in (0, 1)]
         tables = [(counts / totals[1 - k][words[1 - k]]).astype(np.float32) + 1e-9 for k in (0, 1)]
-        nulls = [(alone[k] + 1e-3) / (alone[k].sum() + 1) for k in (0, 1)]
-        one, other = mapper(partial(_direction, source, target, pair), (0, 1), tables, nulls, jumps)
-        agreed = one[0] * other[0]
-        chance = agreed if step >= MODEL_1_STEPS else (one[0] + other[0]) / 2
-        counts = np.bincount(pair, chance, len(codes))
-        alone = [np.bincount(sides[k].tokens, found[1], sizes[k]) for k, found in enumerate((one, other))]
+        nulls = [(unaligned[k] + 1e-3) / (unaligned[k].sum() + 1) for k in (0, 1)]
+        one, other = mapper(partial(_expect, source, target, pair), (0, 1), tables, nulls, jumps)
+        agreed = one.links * other.links
+        probability = agreed if step >= MODEL_1_STEPS else (one.links + other.links) / 2
+        counts = np.bincount(pair, probability, len(codes))
+        unaligned = [np.bincount(sides[k].tokens, found.nulls, sizes[k]) for k, found in enumerate((one, other))]
         if step == MODEL_1_STEPS - 1:
             jumps = [0.5 ** np.abs(np.arange(-_FARTHEST, _FARTHEST + 1) - 1)] * 2
         elif step >= MODEL_1_STEPS:
-            jumps = [one[2] + 1, other[2] + 1]
+            jumps = [one.jumps + 1, other.jumps + 1]
     rows = np.concatenate([words[0] + 1, np.arange(sizes[0]) + 1, np.zeros(sizes[1], int)])
     columns = np.concatenate([words[1] + 1, np.zeros(sizes[0], int), np.arange(sizes[1]) + 1])
-    table = sparse.csr_array((np.concatenate([counts, *alone]), (rows, columns)))
+    table = sparse.csr_array((np.concatenate([counts, *unaligned]), (rows, columns)))
     return Alignment(*places, np.sqrt(agreed), table)
 
 
-def _direction(
+def _expect(
     source: Sentences, target: Sentences, pair: Ints, side: int, table: Floats, null: Floats, jumps: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """With `side` as the words that are written: each cell's chance, each word's of none, and the counts of jumps."""
-    written, read = (target, source) if side else (source, target)
-    chance, alone, counted = table[pair], null[written.tokens] * NULL / (1 - NULL), np.zeros(len(jumps))
+) -> _Expected:
+    """Run the E-step of one direction, in which the HMM emits the source's words (`side` 0) or the target's (1)."""
+    emitting, given = (target, source) if side else (source, target)
+    probability, unaligned, counted = table[pair], null[emitting.tokens] * NULL / (1 - NULL), np.zeros(len(jumps))
     size = max(source.lengths.max(initial=0), target.lengths.max(initial=0)) + 2
-    _forward_backward(written.first, read.first, side, jumps, chance, alone, counted, np.zeros((5, size, size)))
-    return chance, alone, counted
+    _forward_backward(
+        emitting.first, given.first, side, jumps, probability, unaligned, counted, np.zeros((5, size, size))
+    )
+    return _Expected(probability, unaligned, counted)
 
 
 @kernel
 def _forward_backward(
-    written: Ints, read: Ints, side: int, jumps: Floats, chance: Floats, alone: Floats, counted: Floats, scratch: Floats
+    emitting: Ints,
+    given: Ints,
+    side: int,
+    jumps: Floats,
+    probability: Floats,
+    unaligned: Floats,
+    counted: Floats,
+    scratch: Floats,
 ) -> None:
-    """Turn the chances of writing each word into posteriors. State 0 is before the first word that is read.
+    """Turn the emission probabilities in `probability` and `unaligned` into posteriors, and add the jumps to `counted`.
 
-    A word that comes from none leaves the state as it was.
+    State `k` is the `k`th word of the given sentence, and state 0 is before its first. A word that is aligned to no
+    word leaves the state as it was.
     """
-    move, forward, arrive, backward, scale = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4, 0]
+    transition, forward, arrive, backward, scale = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4, 0]
     cell = 0
-    for pair in range(len(written) - 1):
-        length, states, none = (
-            written[pair + 1] - written[pair],
-            read[pair + 1] - read[pair] + 1,
-            alone[written[pair] :],
-        )
-        down, across = (1, length) if side else (states - 1, 1)
+    for pair in range(len(emitting) - 1):
+        length, states = emitting[pair + 1] - emitting[pair], given[pair + 1] - given[pair] + 1
+        none = unaligned[emitting[pair] :]
+        down, across = (1, length) if side else (states - 1, 1)  # the strides of the cells, by word and by state
         for i in range(states):
             total = 1e-30
             for k in range(1, states):
-                move[i, k] = jumps[min(max(k - i, -_FARTHEST), _FARTHEST) + _FARTHEST]
-                total += move[i, k]
+                transition[i, k] = jumps[min(max(k - i, -_FARTHEST), _FARTHEST) + _FARTHEST]
+                total += transition[i, k]
             for k in range(1, states):
-                move[i, k] /= total
-            forward[0, i], backward[length, i] = i == 0, 1.0
+                transition[i, k] /= total
+            forward[0, i], backward[length, i] = 0.0, 1.0
+        forward[0, 0] = 1.0
         for j in range(length):
             total = 0.0
             for k in range(states):
                 coming = 0.0
                 for i in range(states if k else 0):
-                    coming += forward[j, i] * move[i, k]
+                    coming += forward[j, i] * transition[i, k]
                 arrive[j, k] = coming
-                emitted = coming * chance[cell + j * down + (k - 1) * across] if k else 0.0
+                emitted = coming * probability[cell + j * down + (k - 1) * across] if k else 0.0
                 forward[j + 1, k] = emitted + forward[j, k] * none[j]
                 total += forward[j + 1, k]
             scale[j] = 1 / total
@@ -123,13 +140,13 @@ def _forward_backward(
             none[j] = staying
             for k in range(1, states):
                 at = cell + j * down + (k - 1) * across
-                onward = chance[at] * backward[j + 1, k] * scale[j]
-                chance[at] = arrive[j, k] * onward
-                if chance[at] > 1e-4:
+                onward = probability[at] * backward[j + 1, k] * scale[j]
+                probability[at] = arrive[j, k] * onward
+                if probability[at] > 1e-4:
                     for i in range(states):
                         counted[min(max(k - i, -_FARTHEST), _FARTHEST) + _FARTHEST] += (
-                            forward[j, i] * move[i, k] * onward
+                            forward[j, i] * transition[i, k] * onward
                         )
                 for i in range(states):
-                    backward[j, i] += move[i, k] * onward
+                    backward[j, i] += transition[i, k] * onward
         cell += length * (states - 1)

@@ -1,4 +1,4 @@
-"""The translations of a sentence as a lattice, by beam search: its best path, or the expected use of each step.
+"""Build a lattice of a sentence's translations by beam search, and find its best path or each step's expected count.
 
 A step writes a phrase for a span of the source. Either may be empty, and two neighbouring steps may change places.
 With single words that is the channel of Ravi & Knight 2011; with phrases, the decoder of Koehn, Och & Marcu 2003.
@@ -23,39 +23,40 @@ from uncipher.search.problem import FREE
 from uncipher.translate.search.sentences import LONGEST_SENTENCE, Sentences
 
 LONGEST_PHRASE = 4
-INSERTIONS = 2  # in a row
-MOST_GROWTH = LONGEST_PHRASE * (1 + INSERTIONS)  # target words for one source word
+INSERTIONS = 2  # the most steps in a row that translate no source word
+MOST_GROWTH = LONGEST_PHRASE * (1 + INSERTIONS)  # the most target words for one source word
 _LEVELS = INSERTIONS + 1
 _STACK = 128  # the nodes that a stack can hold before it is cut to the beam
 _NODES = ((LONGEST_SENTENCE + 1) * _LEVELS + 1) * _STACK
 _ARCS = 8 * _NODES
 _SLOTS = 2**16
 _BATCH = 256  # sentences
-_LEAST_USE = 1e-3
-_COPY_COST = 8.0  # only for comparing with the other steps of its stack
+_LEAST_USE = 1e-3  # an arc with a lower posterior isn't counted
+_USES_A_WORD = 300  # room for the arcs that are counted
+_COPY_COST = 8.0  # the estimate for a word that is copied; it serves only to compare the nodes of a stack
 
 
 class Steps(NamedTuple):
-    """For each source phrase, the target phrases, by rising `estimate`."""
+    """The decoder's table. It lists the steps of each source phrase, in order of rising `estimate`."""
 
     token: Ints  # the source language's trie
     first_child: Ints
-    first: Ints
-    target: Ints
-    words: Ints  # of the target, padded with FREE
+    first: Ints  # where each source phrase's steps start in the next four arrays
+    target: Ints  # the target phrase
+    words: Ints  # its words, padded with FREE
     cost: Floats
-    estimate: Floats  # with a hopeful cost for the language model
-    put_off: Floats  # of each source word: the cost of a swap in which it ends the earlier span
-    brought_on: Floats  # and in which it begins the later one
+    estimate: Floats  # the cost, plus an optimistic guess at the language model's
+    swap_first: Floats  # of each source word: the cost of a swap in which it ends the earlier span
+    swap_second: Floats  # and in which it begins the later one
     successors: Ints  # of each target word: some that are tried for any source word
-    stray: float  # the cost of such a step
+    successor_cost: float  # the cost of such a step
 
 
 class Search(NamedTuple):
-    beam: int
-    threshold: float  # nats
-    longest_swap: int  # source words in the span that is put off
-    summing: bool = False  # over all paths to a node, where decoding takes the best
+    beam: int  # the nodes of each stack that are extended
+    threshold: float  # in nats: a node that is further behind the best is pruned
+    longest_swap: int  # the most source words that a swap may postpone
+    summing: bool = False  # whether a node's cost sums over all paths to it, as EM needs, or is that of the best
 
 
 class Decoded(NamedTuple):
@@ -66,20 +67,20 @@ class Decoded(NamedTuple):
 
 class _Lattice(NamedTuple):
     size: Ints  # of each stack, whose nodes start at its number times _STACK
-    least: Floats  # for each count of source words
+    least: Floats  # the cost of the best node for each count of translated source words
     state: Ints  # of each node, as are the next five
-    place: Ints  # the next source word; then the span that was put off, as its start and its length
+    place: Ints  # three bytes, from the lowest: the next source word, and the start and length of a postponed span
     cost: Floats
     best_arc: Ints
-    backward: Floats
+    backward: Floats  # the posterior
     slot: Ints  # a hash table of the nodes
     arcs: Ints  # from, to, source phrase, step (or minus the word), source place
     arc_cost: Floats
-    counters: Ints  # of arcs
+    counters: Ints  # one number: how many arcs there are
     spans: Ints  # the source phrase at each place and length
     before: Floats  # the summed estimates of the words before each place
-    chosen: Ints
-    ranks: Floats
+    chosen: Ints  # the beam of the stack that is being extended
+    ranks: Floats  # minus the costs of its nodes
 
 
 class _Output(NamedTuple):
@@ -94,16 +95,16 @@ class _Output(NamedTuple):
 def decode(
     model: Ngrams, steps: Steps, search: Search, source: Sentences, mapper: Mapper = map, copies: Ints | None = None
 ) -> Decoded:
-    """The best translations. Where `copies` isn't FREE, a source word is written as that target word."""
+    """Return the best translations. Where `copies` isn't FREE, a source word is written as that target word."""
     outputs = _batches(model, steps, search, source, mapper, copies)
     tokens, origin, lengths, costs, _, _ = map(np.concatenate, zip(*outputs, strict=True))
     return Decoded(Sentences.of(tokens, lengths), origin, costs)
 
 
-def expect(
+def expected_counts(
     model: Ngrams, steps: Steps, search: Search, source: Sentences, shape: tuple[int, int], mapper: Mapper = map
 ) -> tuple[sparse.csr_array, float]:
-    """The expected counts by source and target phrase, and the cost of the source over all its translations."""
+    """Return expected counts by source and target phrase, and the source's cost, summed over its translations."""
     outputs = _batches(model, steps, search._replace(summing=True), source, mapper, None)
     _, _, _, costs, uses, times = map(np.concatenate, zip(*outputs, strict=True))
     return sparse.csr_array((times, tuple(uses.T)), shape), float(costs.sum())
@@ -136,7 +137,8 @@ def _batch(model: Ngrams, steps: Steps, search: Search, tokens: Ints, copies: In
         ranks=np.zeros(search.beam),
     )
     words, sentences = int(first[-1] - first[0]), len(first) - 1
-    written, used = MOST_GROWTH * (words + sentences), search.summing * 300 * (words + sentences)
+    written = MOST_GROWTH * (words + sentences)
+    used = _USES_A_WORD * (words + sentences) if search.summing else 0
     out = _Output(
         np.empty(written, np.int32),
         np.empty(written, np.int32),
@@ -162,6 +164,7 @@ def _translate(
     lattice: _Lattice,
     out: _Output,
 ) -> tuple[int, int]:
+    """Search each sentence of a batch. Return how many words and how many uses of steps were written to `out`."""
     written = used = 0
     for sentence in range(len(first) - 1):
         span = slice(first[sentence], first[sentence + 1])
@@ -178,7 +181,11 @@ def _translate(
 
 @kernel
 def _find_spans(steps: Steps, tokens: Ints, copies: Ints, lattice: _Lattice) -> None:
-    """Also give each word its share of the cheapest step that covers it, so that any two nodes can be compared."""
+    """Fill in `lattice.spans` and `lattice.before` for a sentence.
+
+    Each word's estimate is its share of the cheapest step that covers it. The search subtracts the estimates of the
+    words that it has translated, so that nodes which cover different words can be compared.
+    """
     before = lattice.before
     for place in range(len(tokens)):
         before[place + 1] = np.inf
@@ -190,15 +197,19 @@ def _find_spans(steps: Steps, tokens: Ints, copies: Ints, lattice: _Lattice) -> 
             node = wide(MISSING) if blocked else find_child(steps.token, steps.first_child, node, wide(tokens[last]))
             has_steps = node != MISSING and steps.first[node] < steps.first[node + 1]
             lattice.spans[place, length] = node if has_steps else MISSING
-            for covered in range(place, last + 1 if has_steps else place):
-                before[covered + 1] = min(before[covered + 1], steps.estimate[steps.first[node]] / length)
+            if has_steps:
+                for covered in range(place, last + 1):
+                    before[covered + 1] = min(before[covered + 1], steps.estimate[steps.first[node]] / length)
     for place in range(len(tokens)):
         before[place + 1] = before[place] + (before[place + 1] if before[place + 1] < np.inf else _COPY_COST)
 
 
 @kernel
 def _search(model: Ngrams, steps: Steps, search: Search, tokens: Ints, copies: Ints, lattice: _Lattice) -> int:
-    """A stack for each count of source words and of insertions since the last. Returns the goal's node."""
+    """Build the lattice of one sentence, and return its goal node.
+
+    There is a stack for each count of translated source words and each count of insertions since the last of those.
+    """
     length = len(tokens)
     last_stack = (length + 1) * _LEVELS
     for stack in range(last_stack + 1):
@@ -208,17 +219,17 @@ def _search(model: Ngrams, steps: Steps, search: Search, tokens: Ints, copies: I
     for stack in range(last_stack):
         covered, inserted = divmod(stack, _LEVELS)
         for node in lattice.chosen[: _choose(lattice, stack, lattice.least[covered] + search.threshold)]:
-            place, owed = lattice.place[node] & 255, lattice.place[node] >> 16
+            place, postponed = lattice.place[node] & 255, lattice.place[node] >> 16
             for move in range(-1, (search.longest_swap + 1) * LONGEST_PHRASE):
-                # Moves: insert a word; then translate `size` words after putting off `skip`.
+                # Move -1 is an insertion. Each other move postpones `skip` words and translates the next `size`.
                 skip, size = (0, 0) if move < 0 else (move // LONGEST_PHRASE, move % LONGEST_PHRASE + 1)
                 start, after, extra = place + skip, place + skip + size, 0.0
                 if size == 0:
                     if inserted == INSERTIONS:
                         continue
                     after = lattice.place[node]
-                elif owed:
-                    if move != owed - 1:
+                elif postponed:  # the postponed span must come next
+                    if move != postponed - 1:
                         continue
                     start, after = lattice.place[node] >> 8 & 255, place
                 elif after > length:
@@ -226,7 +237,7 @@ def _search(model: Ngrams, steps: Steps, search: Search, tokens: Ints, copies: I
                 elif skip:
                     if lattice.spans[place, skip] == MISSING or copies[start] != FREE:  # a copy stays in its place
                         continue
-                    extra = steps.put_off[tokens[start - 1]] + steps.brought_on[tokens[start]]
+                    extra = steps.swap_first[tokens[start - 1]] + steps.swap_second[tokens[start]]
                     after |= place << 8 | skip << 16
                 into = (covered + size) * _LEVELS if size else stack + 1
                 _extend(model, steps, search, copies, lattice, wide(node), start, size, extra, into, after)
@@ -240,7 +251,10 @@ def _search(model: Ngrams, steps: Steps, search: Search, tokens: Ints, copies: I
 
 @inlined
 def _choose(lattice: _Lattice, stack: int, cut: float) -> int:
-    for k in range(len(lattice.ranks) if lattice.size[stack] else 0):
+    """Put the stack's best nodes that cost at most `cut` into `lattice.chosen`, and return how many they are."""
+    if lattice.size[stack] == 0:
+        return 0
+    for k in range(len(lattice.ranks)):
         lattice.ranks[k] = -np.inf
     count = 0
     for node in range(stack * _STACK, stack * _STACK + lattice.size[stack]):
@@ -264,20 +278,29 @@ def _extend(
     into: int,
     after: int,
 ) -> None:
-    """Try each step for a span. Past the table's come the strays, or the copy of a word that has no step."""
+    """Add an arc from `node` into the stack `into` for each translation of the `size` source words at `start`.
+
+    The table's steps come first. A single word is then also tried as each of the last target word's successors.
+    A word that has no step is copied. `extra` is the cost of a swap, and `after` is the new node's place.
+    """
     source = lattice.spans[start, size] if size else wide(ROOT)
     if source == MISSING and size > 1:
         return
     first, last = (steps.first[source], steps.first[source + 1]) if source != MISSING else (0, 0)
-    strays = 1 if source == MISSING else steps.successors.shape[1] * (size == 1)
+    if source == MISSING:
+        unlisted = 1
+    elif size == 1:
+        unlisted = steps.successors.shape[1]
+    else:
+        unlisted = 0
     extra -= lattice.before[start + size] - lattice.before[start]
     step = first - 1
-    while (step := step + 1) < last + strays:
+    while (step := step + 1) < last + unlisted:
         room = lattice.least[into // _LEVELS] + search.threshold - lattice.cost[node] - extra
         state = lattice.state[node]
         if step < last:
             if steps.estimate[step] > room:
-                step = last - 1
+                step = last - 1  # the table's later steps are dearer still
                 continue
             cost, label = float(steps.cost[step]), step
             for word in steps.words[step]:
@@ -288,8 +311,8 @@ def _extend(
         else:
             if source == MISSING:
                 word, cost = max(copies[start], UNKNOWN), 0.0
-            elif steps.stray < room:
-                word, cost = steps.successors[model.token[state >> 1], step - last], steps.stray
+            elif steps.successor_cost < room:
+                word, cost = steps.successors[model.token[state >> 1], step - last], steps.successor_cost
             else:
                 break
             more, state = advance(model, state, wide(word))
@@ -311,7 +334,7 @@ def _add_arc(
     label: int,
     start: int,
 ) -> None:
-    """Paths that agree on their stack, their state and their place share a node."""
+    """Add an arc, and its end node if that is new. Paths with the same stack, state and place are recombined."""
     total, arc = lattice.cost[origin] + cost, lattice.counters[0]
     slot = ((state * 1_000_003 + place) * 257 + stack) * 0x2545F4914F6CDD1D >> 40 & _SLOTS - 1
     node, low = wide(lattice.slot[slot]), stack * _STACK
@@ -336,7 +359,10 @@ def _add_arc(
 
 @kernel
 def _count_uses(steps: Steps, lattice: _Lattice, goal: int, used: int, out: _Output) -> int:
-    """Go back through the arcs, sharing each node's posterior among those that lead to it."""
+    """Write each arc's pair and posterior to `out` from index `used`, and return the next free index.
+
+    This is the backward pass: each node's posterior is shared among the arcs that lead to it.
+    """
     lattice.backward[goal] = 1.0
     for arc in range(lattice.counters[0] - 1, -1, -1):
         origin, node, source, label, _ = lattice.arcs[arc]
@@ -352,6 +378,7 @@ def _count_uses(steps: Steps, lattice: _Lattice, goal: int, used: int, out: _Out
 
 @kernel
 def _write_best(steps: Steps, lattice: _Lattice, goal: int, offset: int, written: int, out: _Output) -> int:
+    """Write the best path's words to `out` from index `written`, and return how many they are."""
     size, node = 0, lattice.arcs[lattice.best_arc[goal], 0]
     while node:
         node, _, source, label, start = lattice.arcs[lattice.best_arc[node]]
@@ -360,7 +387,7 @@ def _write_best(steps: Steps, lattice: _Lattice, goal: int, offset: int, written
             if word != FREE:
                 out.tokens[written + size], out.origin[written + size] = word, offset + start if source else FREE
                 size += 1
-    for array in (out.tokens, out.origin):
+    for array in (out.tokens, out.origin):  # the path was followed backwards
         for k in range(size // 2):
             low, high = written + k, written + size - 1 - k
             array[low], array[high] = array[high], array[low]

@@ -1,4 +1,4 @@
-"""Many short sequences in one array."""
+"""Many sentences of token numbers in one array, and the cutting of lines into sentences."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ LONGEST_SENTENCE = 40
 
 class Sentences(NamedTuple):
     tokens: Ints  # int32
-    first: Ints  # int64: where each starts, and where the last ends
+    first: Ints  # int64: where each sentence starts, and where the last ends
 
     @classmethod
     def of(cls, tokens: Ints, lengths: Ints) -> "Sentences":
@@ -32,11 +32,11 @@ class Sentences(NamedTuple):
 
     @property
     def owners(self) -> Ints:
-        """Each token's sentence."""
+        """The number of the sentence that each token is in."""
         return np.repeat(np.arange(self.size, dtype=np.int32), self.lengths)
 
     def places(self, chosen: Ints) -> Ints:
-        """Of the tokens of these sentences."""
+        """Return the indices in `tokens` of all the tokens of the chosen sentences."""
         lengths = self.lengths[chosen]
         return np.repeat(self.first[chosen + 1] - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
 
@@ -45,12 +45,16 @@ class Sentences(NamedTuple):
 
 
 def segments(lines: Sentences, ends: Bools, whole: int = LONGEST_SENTENCE // 2) -> Sentences:
-    """Without empty lines, and with those longer than `whole` cut after each sentence, and where they must be."""
+    """Cut lines into sentences that the decoder can take, and drop the empty lines.
+
+    `ends` says which tokens end a sentence. A line of more than `whole` tokens is cut after each run of those.
+    What is still longer than LONGEST_SENTENCE is cut into equal parts.
+    """
     starts = np.zeros(len(lines.tokens) + 1, bool)
     starts[lines.first] = True
     starts[1:-1] |= ends[:-1] & ~ends[1:] & (lines.lengths > whole)[lines.owners[1:]]
     cut = Sentences(lines.tokens, np.flatnonzero(starts))
     lengths, within = cut.lengths[cut.owners], np.arange(len(lines.tokens)) - cut.first[cut.owners]
-    parts = -(-lengths // LONGEST_SENTENCE)
-    starts[:-1] |= within % -(-lengths // parts) == 0
+    parts = np.ceil(lengths / LONGEST_SENTENCE)
+    starts[:-1] |= within % np.ceil(lengths / parts) == 0
     return Sentences(lines.tokens, np.flatnonzero(starts))
