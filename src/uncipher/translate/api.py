@@ -1,12 +1,12 @@
 """`learn_translator`: read the two texts, run a method's stages, and write the translator."""
 
-import io
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from functools import partial
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from uncipher.core.arrays import Bools, Floats, Ints
 from uncipher.core.checkpoint import Checkpoint, State
@@ -19,15 +19,15 @@ from uncipher.core.setup import log
 from uncipher.core.stages import Figures, run_stages
 from uncipher.core.version import VERSION
 from uncipher.lm.ngrams import FIRST_TOKEN
-from uncipher.lm.stream import Readable, paths_of, read_tokens, sources_of
+from uncipher.lm.stream import Readable, paths_of, sources_of
 from uncipher.lm.trie import ROOT
 from uncipher.search.problem import FREE
 from uncipher.text.corpus import read_lines
-from uncipher.text.decode import read_text
-from uncipher.text.pairs import Given, given_pairs, listed_pairs
+from uncipher.text.pairs import Given, parallel_pairs
 from uncipher.text.prose import ends_sentence, is_layout
 from uncipher.translate.channel import COMMON_WORDS
 from uncipher.translate.file import load_translator, save_translator
+from uncipher.translate.inputs import check_column_order, known_pairs, read_language
 from uncipher.translate.job import Job
 from uncipher.translate.language import Language
 from uncipher.translate.options import Options
@@ -38,12 +38,9 @@ from uncipher.translate.steps import Pairs, best_in_rows
 from uncipher.translate.translator import Entries, Translator
 
 METHODS = {"auto": by_back_translation, "em": by_em, "bayes": by_bayes, "supervised": by_alignment}
-MAX_WORDS = 10_000_000  # of each text
-LEAST_WORDS = 100
 KEPT = 24  # translations of a phrase
 RARE = 5  # occurrences, below which a word with a capital is taken for a name
 _NAMES = ("the foreign text", "the target text")
-_FORM = "FOREIGN=TARGET"
 
 
 def learn_translator(
@@ -81,22 +78,17 @@ def learn_translator(
     texts = [sources_of(foreign, _NAMES[0]), sources_of(target, _NAMES[1])]
     inputs = [*paths_of(texts[0] + texts[1]), parallel, known, test, reference]
     check_outputs([(output, TRANSLATOR), (checkpoint, CHECKPOINT)], inputs, force)
-    words = _known_pairs(pairs, known)
+    words = known_pairs(pairs, known)
     lines, references = (read_lines(path, encoding) if path else [] for path in (test, reference))
     if test:
         check_references(lines, references)
-    aligned = _read_parallel(parallel, encoding) if parallel else []
-    with Threads(threads) as executor:
-        source, into = (
-            _language(
-                [io.StringIO("".join(pair[k] + "\n" for pair in aligned)), *texts[k]],
-                name,
-                encoding,
-                executor,
-                progress,
-            )
-            for k, name in enumerate(_NAMES)
-        )
+    aligned = parallel_pairs(read_lines(parallel, encoding), parallel) if parallel else []
+    # The work is split among our own threads. BLAS keeps to one, since its sums would vary with the number that it had.
+    with Threads(threads) as executor, threadpool_limits(1, "blas"):
+        source = read_language([pair[0] for pair in aligned], texts[0], _NAMES[0], encoding, executor, progress)
+        into = read_language([pair[1] for pair in aligned], texts[1], _NAMES[1], encoding, executor, progress)
+        if parallel:
+            check_column_order(source, into, len(aligned), parallel)
         job = Job(source, into, words, len(aligned), options, executor)
         steps, learned = METHODS[options.method](job)
         saved = Checkpoint(checkpoint, [source.digest, into.digest, words, len(aligned), asdict(options)])
@@ -117,39 +109,6 @@ def learn_translator(
         translator = save_and_load(output, save, load_translator)
     saved.finish()
     return translator
-
-
-def _known_pairs(pairs: Given, known: PathLike | None) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for word, meaning in given_pairs(pairs, _FORM) + (listed_pairs(read_text(known), known, _FORM) if known else []):
-        if " " in word or "-" in word.strip("-"):
-            raise InputError(f"a known pair must have one foreign word, with no hyphen; got {word!r}")
-        if found.setdefault(word.lower(), meaning).lower() != meaning.lower():
-            raise InputError(
-                f"{word!r} is given as both {found[word.lower()]!r} and {meaning!r}; give its commoner sense"
-            )
-    return found
-
-
-def _read_parallel(path: PathLike, encoding: str | None) -> list[list[str]]:
-    """Any columns after the second, such as a credit, are ignored."""
-    rows = [(number, line.split("\t")) for number, line in enumerate(read_lines(path, encoding), 1) if line.strip()]
-    for number, row in rows:
-        if len(row) < 2:
-            raise InputError(f"{path}, line {number}: expected a foreign sentence, a tab, and its translation")
-    return [row[:2] for _, row in rows]
-
-
-def _language(
-    sources: list[Readable], name: str, encoding: str | None, executor: Threads, progress: ProgressCallback
-) -> Language:
-    pieces = read_tokens(sources, name, "spaces", encoding=encoding, progress=progress, most=MAX_WORDS)
-    language = Language(pieces, executor)
-    words, how = len(language.sentences.tokens), "tokenised" if language.tokenised else "running text"
-    if words < LEAST_WORDS:
-        raise InputError(f"{name} has only {words} words; learning needs tens of thousands, and at least {LEAST_WORDS}")
-    log.info(f"{name}: {words:,} words, {language.size - FIRST_TOKEN:,} distinct, {how}")
-    return language
 
 
 def _faithful(job: Job, pairs: Pairs) -> Bools:

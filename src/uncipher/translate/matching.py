@@ -131,7 +131,7 @@ def _context_similarity(
     """
     rows = sparse.hstack([part * np.float32(weight) for part, weight in zip(ours, weights, strict=True)], "csr")
     if isinstance(mapping, np.ndarray):
-        return rows.toarray() @ np.vstack([mapping @ part.T.toarray() for part in theirs])
+        return rows.toarray() @ np.vstack(list(mapper(lambda part: mapping @ part.T.toarray(), theirs)))
 
     def block(start: int) -> Floats:
         return rows @ np.vstack([mapping @ part[start : start + _BLOCK].T.toarray(order="C") for part in theirs])

@@ -17,7 +17,7 @@ from uncipher.core.parallel import MAX_THREADS, ordered_map, usable_cores
 from uncipher.lm import trie
 from uncipher.lm.ngrams import FIRST_TOKEN, UNKNOWN, Ngrams
 from uncipher.search.problem import FREE
-from uncipher.text.corpus import write_text
+from uncipher.text.corpus import MAX_LINE, write_text
 from uncipher.text.prose import (
     Style,
     capitalised,
@@ -33,8 +33,8 @@ from uncipher.translate.search.sentences import Sentences, segments
 from uncipher.translate.steps import Pairs, make_steps
 
 SEARCH, OPTIONS = Search(beam=16, threshold=7.0, longest_swap=2), 16
-_BATCH = 500  # lines
-_SAMPLE = 2000  # lines, by which a text is seen to be tokenised
+_BATCH_LINES, _BATCH_CHARACTERS = 500, 200_000  # a batch ends at whichever it reaches first
+_SAMPLE_BATCHES = 4  # the first ones, by which a text is seen to be tokenised
 _LEAST_CHANCE = 0.01  # of a dictionary entry
 
 
@@ -82,12 +82,13 @@ class Translator:
         check_whole("threads", threads, 1, MAX_THREADS)
         if isinstance(lines, str):
             raise InputError("translate_lines takes a list or a file of lines; for one text, use translate")
-        rest = (line.replace("\ufeff", "") for line in lines)
-        head, threads = list(islice(rest, _SAMPLE)), threads or usable_cores()
-        tokenised = is_tokenised(Counter(" ".join(head).split())) if tokenised is None else tokenised
-        every, batch = chain(head, rest), partial(self._batch, self._steps, tokenised)
+        batches, threads = _batches(lines), threads or usable_cores()
+        first = list(islice(batches, _SAMPLE_BATCHES))
+        if tokenised is None:
+            tokenised = is_tokenised(Counter(piece for batch in first for line in batch for piece in line.split()))
+        translate = partial(self._batch, self._steps, tokenised)
         with ThreadPoolExecutor(threads) as executor:
-            for translated in ordered_map(executor, batch, iter(lambda: list(islice(every, _BATCH)), []), threads + 1):
+            for translated in ordered_map(executor, translate, chain(first, batches), threads + 1):
                 yield from translated
 
     def dictionary(self) -> list[tuple[str, str, float]]:
@@ -165,6 +166,21 @@ class Translator:
         glue = {place: word.glue for place, word in enumerate(words) if word.glue}
         written = joined(tokens if lower else capitalised(tokens), tokenised, self.styles[1], glue)
         return written.upper() if shouting else written
+
+
+def _batches(lines: Iterable[str]) -> Iterator[list[str]]:
+    """Group lines into batches of bounded size, so that a text of long lines isn't held in memory whole."""
+    batch, characters = [], 0
+    for number, line in enumerate(lines, 1):
+        if len(line.removesuffix("\n")) > MAX_LINE:
+            raise InputError(f"line {number:,} is too long: the limit is {MAX_LINE:,} characters a line")
+        batch.append(line.replace("\ufeff", ""))
+        characters += len(line)
+        if len(batch) == _BATCH_LINES or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
 
 
 def _split(line: str, tokenised: bool, style: Style) -> list[_Token]:
