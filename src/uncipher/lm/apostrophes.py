@@ -18,6 +18,9 @@ _UNSEEN_SHARE = 1e-4
 
 
 def learn_apostrophes(chunks: Iterable[str], alphabet: Alphabet) -> dict[str, float]:
+    """Count the table from the start of each chunk. It is empty for a transliteration that has capitals or `'`."""
+    if alphabet.cased or any(mark in alphabet.codes for mark in APOSTROPHES):
+        return {}
     written: Counter[str] = Counter()
     for chunk in chunks:
         written.update(re.findall(rf"[^\W\d_]+(?:[{APOSTROPHES}][^\W\d_]+)?", chunk[:_SAMPLE].lower()))

@@ -1,5 +1,6 @@
 """The kinds of token that a model file can hold n-grams of, and text as tokens of each kind."""
 
+import re
 from collections import defaultdict
 
 import numpy as np
@@ -39,7 +40,10 @@ class Tokenizer:
         if not len(codes):
             return codes
         if self._unit == "words":
-            words = alphabet.decode(codes).replace("\n", " </s> ").split(" ")
+            text = alphabet.decode(codes)
+            if "<" in alphabet.codes:  # a transliteration can spell the marks that start and end a sentence
+                text = re.sub(r"(?<!\S)</?s>(?!\S)", RESERVED[0], text)
+            words = text.replace("\n", " </s> ").split(" ")
             words = [word if len(word) <= LONGEST_WORD else RESERVED[0] for word in words]
             tokens = np.fromiter(map(self._numbers.__getitem__, words), np.int32, len(words))
         else:

@@ -31,8 +31,14 @@ def small(letter: str) -> str:
     return next((form for form in (letter.casefold(), letter.lower()) if len(form) == len(letter)), letter)
 
 
+def composed(text: str) -> str:
+    """The text with each letter and its accents as one character, where Unicode has one."""
+    return unicodedata.normalize("NFC", text)
+
+
 def lowered(text: str) -> str:
-    return text.lower() if text.isascii() else "".join(map(small, unicodedata.normalize("NFC", text)))
+    """The composed text in small letters, each of which keeps its position."""
+    return text.lower() if text.isascii() else "".join(map(small, composed(text)))
 
 
 @lru_cache(4096)
@@ -46,7 +52,10 @@ def is_letter(character: str) -> bool:
 
 
 class Alphabet:
-    """Letters are coded from 0; the word break and the line break take the next two codes."""
+    """Letters are coded from 0; the word break and the line break take the next two codes.
+
+    A letter may be any character but a space. An alphabet with a capital is `cased`: it keeps `H` apart from `h`.
+    """
 
     def __init__(self, letters: str, spell: Mapping[str, str] | None = None) -> None:
         if not 2 <= len(letters) <= MAX_LETTERS:
@@ -54,6 +63,7 @@ class Alphabet:
         if len(set(letters)) < len(letters) or any(letter.isspace() for letter in letters):
             raise InputError("an alphabet can't hold a space, or a letter twice")
         self.letters = letters
+        self.cased = any(small(letter) != letter and letter != letter.lower() for letter in letters)
         self.spell = dict(spell or {})  # how to write letters that it lacks, where not just unaccented
         self.space = len(letters)
         self.newline = len(letters) + 1
@@ -67,7 +77,7 @@ class Alphabet:
         """The letters that a corpus uses, with all of a to z if it is in the Latin script."""
         counts: Counter[str] = Counter()
         for chunk in chunks:
-            tally = np.bincount(code_points(unicodedata.normalize("NFC", chunk)))
+            tally = np.bincount(code_points(composed(chunk)))
             for point in np.flatnonzero(tally):
                 if is_letter(chr(point)):
                     counts[small(chr(point))] += int(tally[point])
@@ -81,7 +91,12 @@ class Alphabet:
 
     def fold(self, character: str) -> str:
         """What a character stands for: letters of this alphabet, a word break, or nothing."""
-        if small(character) in self.codes:
+        if self.cased:
+            unaccented = unicodedata.normalize("NFD", character)[0]
+            for form in (character, small(character), unaccented, capital(character)):
+                if form in self.codes:
+                    return form
+        elif small(character) in self.codes:
             return small(character)
         if character in APOSTROPHES or unicodedata.category(character) in ("Mn", "Cf"):
             return ""
@@ -91,7 +106,7 @@ class Alphabet:
 
     def encode(self, text: str) -> Ints:
         """Fold text into int32 codes. Each run of breaks becomes one, and there is none at either end."""
-        text = unicodedata.normalize("NFC", text)
+        text = composed(text)
         points = code_points(text)
         codes = self._table[points]
         for point in np.unique(points[(codes == _UNSEEN) | (codes == _SEVERAL)]):

@@ -18,19 +18,24 @@ from uncipher.core.progress import Progress, ProgressCallback, quiet
 from uncipher.lm.apostrophes import learn_apostrophes
 from uncipher.lm.build import prune
 from uncipher.lm.build.count import Counts, count_shards, merge, unseen
+from uncipher.lm.build.orthography import choose_alphabet
 from uncipher.lm.build.smooth import Discounts, estimate_discounts, smooth
+from uncipher.lm.build.word_list import as_running_text, is_word_list
 from uncipher.lm.io.store import Header, PackedUnit, pack_unit, write_model
 from uncipher.lm.model import Model, load_model
 from uncipher.lm.ngrams import END, FIRST_TOKEN, RESERVED, UNKNOWN
 from uncipher.lm.stream import Stream, Text, read_tokens
 from uncipher.lm.trie import ROOT, suffix_links
 from uncipher.lm.units import LETTER_UNITS, LONGEST_WORD, UNITS, Tokenizer, letter_count
-from uncipher.text.alphabet import Alphabet, lowered
+from uncipher.text.alphabet import Alphabet
 from uncipher.text.corpus import corpus_files, read_chunks
 from uncipher.text.languages import languages
 
 MAX_ORDER = {"letters": 8, "spaced": 8, "words": 5, "tokens": 5}
 DEFAULT_ORDER = {"letters": 7, "spaced": 7, "words": 3, "tokens": 3}
+# The default order for letters in a corpus of fewer than so many. Longer n-grams than these are mostly seen once. They
+# hardly lower the cost of new text, but they reward wrong keys that spell scraps of the corpus.
+SMALL_CORPUS_ORDERS = {20_000: 3, 100_000: 4}
 # How a size is shared out. Where a text has spaces the word model does most of the work.
 SHARE = {"letters": 0.3, "spaced": 0.15, "words": 0.55, "tokens": 1.0}
 FINE_STEP = 2**-12  # nats
@@ -59,25 +64,21 @@ def train_model(
 ) -> Model:
     """Train a model on text files or folders of them, write it to `output`, and return it.
 
-    The model has all units unless `unit` names one; with a `size`, all but tokens.
-    `order` is for letters, and for words too if they
-    are the only unit. `size` limits the file: bytes, or text such as "20MB". The letters are
-    `alphabet`, or those of a `lang` that uncipher knows (with its `accents` or not), or those of the corpus.
+    The model has all units unless `unit` names one; with a `size`, it has all but tokens. `size` limits the file, in
+    bytes or as text such as "20MB". `order` is for letters, and for words too if they are the only unit; by default it
+    suits the size of the corpus. The letters are `alphabet`, or those of a `lang` that uncipher knows (with its
+    `accents` or not), or those of the corpus, including the capitals and signs of a transliteration.
     """
     files = corpus_files([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
     check_outputs([(output, MODEL)], files, force)
-    orders = _orders(unit, order, word_order, size is not None)
+    asked = _orders(unit, order, word_order, size is not None)
     limit = _parse_size(size)
     if accents and lang not in languages():
         raise InputError(f"--accents needs a --lang among {', '.join(languages())}; otherwise give an --alphabet")
     with workers(threads, cluster) as executor:
         progress(Progress("looking at the corpus"))
-        if alphabet is not None:
-            letters = Alphabet(lowered(alphabet))
-        elif lang in languages():
-            letters = languages()[lang].alphabet(accents)
-        else:
-            letters = Alphabet.discover(read_chunks(files, encoding))
+        letters = choose_alphabet(partial(read_chunks, files, encoding), alphabet, lang, accents)
+        orders = _with_defaults(asked, read_chunks(files, encoding), letters)
         header = Header(
             lang, letters.letters, credit, letters.spell, learn_apostrophes(read_chunks(files, encoding), letters)
         )
@@ -98,7 +99,7 @@ def train_model(
     return save_and_load(output, lambda path: write_model(path, header, packed), load_model)
 
 
-def _orders(unit: str | None, order: int | None, word_order: int | None, limited: bool) -> dict[str, int]:
+def _orders(unit: str | None, order: int | None, word_order: int | None, limited: bool) -> dict[str, int | None]:
     if unit is not None:
         check_choice("the unit", unit, UNITS)
     if unit not in (None, *LETTER_UNITS) and word_order is None:
@@ -110,7 +111,19 @@ def _orders(unit: str | None, order: int | None, word_order: int | None, limited
         del asked["tokens"]
     for name, top in asked.items():
         check_whole(f"the order for {name}", top, 1, MAX_ORDER[name])
-    return {name: top or DEFAULT_ORDER[name] for name, top in asked.items()}
+    return asked
+
+
+def _with_defaults(asked: dict[str, int | None], chunks: Iterable[str], alphabet: Alphabet) -> dict[str, int]:
+    """Fill in the orders that weren't asked for. That of the letters depends on how many the corpus has."""
+    letters = 0
+    for chunk in chunks:
+        letters += int(np.count_nonzero(alphabet.encode(chunk) < len(alphabet)))
+        if letters >= max(SMALL_CORPUS_ORDERS):
+            break
+    small = next((order for most, order in SMALL_CORPUS_ORDERS.items() if letters < most), None)
+    defaults = DEFAULT_ORDER | dict.fromkeys(LETTER_UNITS, small) if small else DEFAULT_ORDER
+    return {name: order or defaults[name] for name, order in asked.items()}
 
 
 def _parse_size(size: int | str | None) -> int | None:
@@ -141,10 +154,14 @@ def _count(
     progress: ProgressCallback,
 ) -> tuple[Counts, list[str]]:
     if unit == "tokens":
-        text = _storable(read_tokens(files, "the corpus", encoding=encoding, progress=progress))
+        split = "spaces" if alphabet.cased else "auto"  # the other splits lower the case, and set signs apart
+        text = _storable(read_tokens(files, "the corpus", split, encoding=encoding, progress=progress))
         return text.stream.count(order, executor), text.vocabulary
     tokenizer = Tokenizer(alphabet, unit)
-    shards = filter(len, map(tokenizer, _reported(read_chunks(files, encoding), unit, progress)))
+    chunks = read_chunks(files, encoding)
+    if is_word_list(read_chunks(files, encoding), alphabet):
+        chunks = as_running_text(chunks)
+    shards = filter(len, map(tokenizer, _reported(chunks, unit, progress)))
     counts = count_shards(shards, order, executor)
     return merge(counts, unseen(len(tokenizer.vocabulary))), tokenizer.vocabulary
 

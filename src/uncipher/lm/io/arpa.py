@@ -21,7 +21,7 @@ from uncipher.lm.io.store import Header, pack_unit, write_model
 from uncipher.lm.model import Model, bundled_names, load_model
 from uncipher.lm.ngrams import END, RESERVED, Ngrams
 from uncipher.lm.units import SPACE_TOKEN, UNITS, letter_count
-from uncipher.text.alphabet import Alphabet, is_letter, small
+from uncipher.text.alphabet import Alphabet, composed, is_letter, small
 from uncipher.text.corpus import bounded_lines, open_text, write_text
 
 SPACE_TOKENS = (SPACE_TOKEN, "<sp>", "<SPACE>", "<w>", "▁", "␣", "_", "|", "#", "@")
@@ -44,25 +44,29 @@ def import_arpa(
     *,
     unit: str | None = None,
     space: str | None = None,
+    alphabet: str | None = None,
     lang: str = "und",
     credit: str = "",
     encoding: str | None = None,
     force: bool = False,
     progress: ProgressCallback = quiet,
 ) -> Model:
-    """Convert an ARPA file, compressed or not. Its unit and its token for the space are found unless given."""
+    """Convert an ARPA file, compressed or not. Its unit and its token for the space are found unless given.
+
+    The letters are the tokens of one letter, without regard to case. `alphabet` names them for a transliteration.
+    """
     check_outputs([(output, MODEL)], [arpa], force)
     if unit is not None:
         check_choice("the unit", unit, UNITS)
     with open_text(arpa, encoding) as file:
         tokens, sections = _parse(bounded_lines(file, arpa), arpa, progress)
-    unit, alphabet, vocabulary = _arrange(tokens, unit, space)
+    unit, letters, vocabulary = _arrange(tokens, unit, space, alphabet)
     progress(Progress("building the model"))
     number = {token: i for i, token in enumerate(vocabulary)}
     renumbered = np.array([number[token] for token in tokens], np.int32)
     model = _build([section._replace(rows=renumbered[section.rows]) for section in sections], len(vocabulary))
-    packed = pack_unit(model, vocabulary, 0, _STEP, letter_count(alphabet, unit))
-    header, units = Header(lang, alphabet.letters, credit), {unit: packed}
+    packed = pack_unit(model, vocabulary, 0, _STEP, letter_count(letters, unit))
+    header, units = Header(lang, letters.letters, credit), {unit: packed}
     return save_and_load(output, lambda path: write_model(path, header, units), load_model)
 
 
@@ -138,22 +142,27 @@ def _read_ngram(
     weights.extend((max(probability, _LEAST), max(backoff, _LEAST)))
 
 
-def _arrange(tokens: list[str], unit: str | None, space: str | None) -> tuple[str, Alphabet, list[str]]:
+def _arrange(tokens: list[str], unit: str | None, space: str | None, alphabet: str | None) -> tuple[str, Alphabet, list[str]]:
     """The unit, the alphabet, and the vocabulary in the order of a trained model's, with any others after."""
     ordinary = [token for token in tokens if token not in RESERVED]
     if space is not None and space not in ordinary:
         raise InputError(f"the file has no token {space!r} to stand for the space")
     if unit in ("words", "tokens") or (unit is None and 2 * sum(len(token) > 1 for token in ordinary) > len(ordinary)):
-        return unit or "words", Alphabet.discover([" ".join(ordinary)]), [*RESERVED, *ordinary]
-    space = space or next((token for token in SPACE_TOKENS if token in ordinary), None)
+        found = Alphabet(composed(alphabet)) if alphabet else Alphabet.discover([" ".join(ordinary)])
+        return unit or "words", found, [*RESERVED, *ordinary]
+    space = space or next((token for token in SPACE_TOKENS if token in ordinary and token not in set(alphabet or "")), None)
     if unit == "spaced" and space is None:
         raise InputError("no token of the file looks like the space; name it with --space")
     spaces = [space] if space and unit != "letters" else []
     letters = sorted(token for token in ordinary if len(token) == 1 and is_letter(token) and token not in spaces)
-    token_of = {small(token): token for token in letters}  # the lower-case one, where there are both
-    first = [*RESERVED, *(token_of[letter] for letter in sorted(token_of)), *spaces]
+    token_of = dict(sorted({small(token): token for token in letters}.items()))  # the small one, where there are both
+    if alphabet:
+        token_of = {letter: letter for letter in Alphabet(composed(alphabet)).letters}
+        if missing := [letter for letter in token_of if letter not in ordinary or letter in spaces]:
+            raise InputError(f"the alphabet has {missing[0]!r}, which is no letter of the file")
+    first = [*RESERVED, *token_of.values(), *spaces]
     others = sorted(set(ordinary) - set(first))
-    return "spaced" if spaces else "letters", Alphabet("".join(sorted(token_of))), first + others
+    return "spaced" if spaces else "letters", Alphabet("".join(token_of)), first + others
 
 
 def _build(sections: list[_Section], vocabulary_size: int) -> Ngrams:
