@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 UNSOLVED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 _STARTING = Progress("starting")
-_QUIET_SECONDS = 1.0
-_SECONDS_A_LINE = 10.0  # where there is no terminal to redraw
+_QUIET_SECONDS = 1.0  # a shorter run shows no progress
+_SECONDS_A_LINE = 10.0  # between lines of progress, where there is no terminal to redraw
 
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="The encoding of the files, if it isn't found by itself.")
@@ -54,6 +54,7 @@ class _Notes(logging.Handler):
 
 @contextmanager
 def open_streams() -> Iterator[None]:
+    """Write UTF-8 to both streams, and show the library's log as notes, for the length of the block."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -69,16 +70,18 @@ def open_streams() -> Iterator[None]:
 
 
 def harmless(text: str) -> str:
-    """Without the control characters by which a user's file could drive the terminal. The length is kept."""
+    """Replace the control characters by which a user's file could drive the terminal. The length stays the same."""
     return re.sub(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]", "\ufffd", text)
 
 
 def result(text: str, whole: bool = True) -> None:
-    """A whole result ends its line."""
-    print(harmless(text) if sys.stdout.isatty() else text, end="\n" * (whole and not text.endswith("\n")), flush=True)
+    """Print to standard output. Unless the text is only part of a result, it is made to end with a line end."""
+    end = "\n" if whole and not text.endswith("\n") else ""
+    print(harmless(text) if sys.stdout.isatty() else text, end=end, flush=True)
 
 
 def note(text: str) -> None:
+    """Print one line to standard error."""
     print(harmless(" ".join(text.splitlines())), file=sys.stderr, flush=True)
 
 
@@ -105,7 +108,7 @@ def decode_input(name: str, encoding: str | None, lang: str | None) -> "Decoded"
 
 
 def path_of(name: str) -> str:
-    """Standard input as a path, so that it is decompressed, and kept from being overwritten, like any file."""
+    """Turn `-` into the path of standard input, so that it is decompressed and guarded as any input file is."""
     return STANDARD_INPUT if name == "-" else name
 
 

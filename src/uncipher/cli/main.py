@@ -62,7 +62,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    # Importing Numba makes many objects and no garbage. Not sweeping them, now or at exit, saves a fifth of a second.
+    # Importing Numba makes many objects and no garbage. Keeping the garbage collector away from them, both during the
+    # run and at exit, saves a fifth of a second.
     gc.set_threshold(200_000)
     status = run(sys.argv[1:])
     gc.freeze()

@@ -25,12 +25,17 @@ def train(
     corpus: Annotated[list[str], typer.Argument(metavar="CORPUS...", help="Text files (plain, gzip, xz) or folders.")],
     output: Output,
     unit: Unit = None,
-    order: Annotated[int | None, typer.Option(metavar="N", help="For letters, up to 8.  [default: 3 to 7, by the corpus's size]")] = None,
+    order: Annotated[
+        int | None, typer.Option(metavar="N", help="For letters, up to 8.  [default: 3 to 7, by the corpus's size]")
+    ] = None,
     word_order: Annotated[int | None, typer.Option(metavar="N", help="For words, up to 5.  [default: 3]")] = None,
     size: Annotated[str | None, typer.Option("--size", metavar="SIZE", help="Prune to fit, such as 20MB.")] = None,
     lang: Lang = "und",
     accents: Annotated[bool, typer.Option("--accents", help="Keep the language's accented letters apart.")] = False,
-    alphabet: Annotated[str | None, typer.Option(metavar="LETTERS", help="The letters and signs, in order. With both cases, they are kept apart.")] = None,
+    alphabet: Annotated[
+        str | None,
+        typer.Option(metavar="LETTERS", help="The letters and signs, in order. With both cases, they are kept apart."),
+    ] = None,
     credit: Credit = "",
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of the corpus.  [default: UTF-8]")] = None,
     threads: Threads = None,
@@ -87,7 +92,9 @@ def import_(
     output: Output,
     unit: Annotated[str | None, typer.Option(metavar="NAME", help="letters, spaced or words, if misjudged.")] = None,
     space: Annotated[str | None, typer.Option(metavar="TOKEN", help="The token for the space.")] = None,
-    alphabet: Annotated[str | None, typer.Option(metavar="LETTERS", help="The tokens that are letters, if not all small letters.")] = None,
+    alphabet: Annotated[
+        str | None, typer.Option(metavar="LETTERS", help="The tokens that are letters, if not all small letters.")
+    ] = None,
     lang: Lang = "und",
     credit: Credit = "",
     encoding: Encoding = None,

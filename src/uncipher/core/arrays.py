@@ -1,4 +1,7 @@
-"""Names for array types, and hashing. Kernels are compiled for one width each, so callers keep to the stated dtype."""
+"""Names for array types, and a hash of rows.
+
+A kernel is compiled anew for each dtype that it is given, so callers keep to the dtype that it states.
+"""
 
 from typing import Any, TypeAlias
 
@@ -12,5 +15,5 @@ Bools: TypeAlias = NDArray[np.bool_]
 
 
 def row_hashes(rows: Ints) -> Ints:
-    """A 64-bit hash of each row of a uint64 matrix."""
+    """Return a 64-bit polynomial hash of each row of a uint64 matrix."""
     return rows @ np.cumprod(np.full(rows.shape[1], 0x9E3779B97F4A7C15, np.uint64))

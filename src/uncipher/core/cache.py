@@ -1,4 +1,4 @@
-"""Arrays that can be rebuilt, kept in the user's cache folder. Any fault there costs only the rebuilding."""
+"""Arrays that can be rebuilt, kept in the user's cache folder. A fault there costs only the time to rebuild them."""
 
 import os
 import time
@@ -24,7 +24,7 @@ def cache_folder() -> Path:
 
 
 def cached(name: str, build: Callable[[], Mapping[str, Array]]) -> Mapping[str, Array]:
-    """The arrays stored under `name`, which must identify their content; built and stored if need be."""
+    """Return the arrays stored under `name`, building them if need be. The name must identify the content."""
     path = cache_folder() / f"{name}-{LAYOUT}.npz"
     with setup_clock.counting():
         # The archive's checksums catch damage, which then surfaces as many kinds of exception.
@@ -57,6 +57,7 @@ def _is_table(path: Path) -> bool:
 
 
 def _store(path: Path, arrays: Mapping[str, Array]) -> None:
+    """Save the arrays, after deleting the least recently used tables to make room for them."""
     room = CACHE_BYTES - sum(array.nbytes for array in arrays.values())
     if room < 0:
         return

@@ -19,11 +19,14 @@ from uncipher.core.setup import log
 FORMAT = 1
 State: TypeAlias = Mapping[str, Array]
 
-_KEPT_DAYS = 30  # in the cache folder, of a run that was never taken up again
+_KEPT_DAYS = 30  # how long the cache folder keeps the checkpoint of a run that is never resumed
 
 
 class Checkpoint:
-    """In the file named, or else in the cache folder. `run` is all that decides the result, as JSON data."""
+    """A run's saved state, in the file that the user named or else in the cache folder.
+
+    `run` is JSON data that holds everything on which the result depends. Only a run with the same data can resume.
+    """
 
     suffix = ".npz"
 
@@ -36,6 +39,7 @@ class Checkpoint:
             check_writable(path)
 
     def load(self) -> State | None:
+        """Return the saved state, or None. A file that can't be used is an error only if the user named it."""
         try:
             return self._read() if self._path.exists() and self._path.stat().st_size else None
         except (InputError, OSError):
@@ -56,7 +60,7 @@ class Checkpoint:
         return state
 
     def save(self, state: State) -> None:
-        """A failure costs only the chance to resume."""
+        """Save the state. A failure doesn't stop the run, because it costs only the chance to resume."""
         marks = {
             "_format": np.array(FORMAT),
             "_run": np.frombuffer(self._run, np.uint8),
@@ -72,6 +76,7 @@ class Checkpoint:
                 log.warning(f"no checkpoint was saved: {error}")
 
     def parse(self, path: Path) -> dict[str, Array]:
+        """Read the file's arrays. A subclass overrides this and `dump` to use another file format."""
         with path.open("rb") as file:
             return dict(np.load(file))
 

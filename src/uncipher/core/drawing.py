@@ -42,5 +42,5 @@ def drawing(path: PathLike, width: float, height: float) -> Iterator["Figure"]:
 
 
 def label(symbol: str) -> str:
-    """A symbol as an axis can show it."""
+    """Return a symbol in a form that a chart can show: short, printable, and with a visible space."""
     return "".join(c if c.isprintable() else "\ufffd" for c in symbol[:12].replace(" ", "␣"))

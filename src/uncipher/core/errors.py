@@ -10,7 +10,7 @@ class InputError(ValueError):
 
 
 class MisfitError(InputError):
-    """The input can't be of one family, language or reading. It may be of another."""
+    """The input can't be of the family, language or reading that is being tried, though it may be of another."""
 
 
 class KeptError(InputError):
@@ -20,11 +20,12 @@ class KeptError(InputError):
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    """Refuse a value that isn't one of the choices. `name` is what the message calls it."""
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(choices)}; got {value!r}")
 
 
 def check_whole(name: str, value: object, least: int, most: int) -> None:
-    """Refuse all but a whole number in the range, or None, which stands for the default."""
+    """Refuse a value that isn't a whole number in the range. None is accepted, and stands for the default."""
     if value is not None and not (isinstance(value, Integral) and least <= int(value) <= most):
         raise InputError(f"{name} must be a whole number from {least:,} to {most:,}; got {value!r}")

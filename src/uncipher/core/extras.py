@@ -13,7 +13,7 @@ _MODULES = {
 
 
 def require(extra: str) -> None:
-    """Refuse, without importing anything, if an extra isn't installed."""
+    """Raise InputError, with the command that installs it, if an extra is missing. Nothing is imported."""
     if missing := [name for name in _MODULES[extra] if find_spec(name) is None]:
         raise InputError(
             f'this needs {" and ".join(missing)}; in your clone of uncipher, run: pip install ".[{extra}]"'

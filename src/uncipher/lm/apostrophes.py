@@ -12,8 +12,8 @@ from uncipher.text.alphabet import APOSTROPHES, Alphabet
 
 _SAMPLE = 100_000  # characters of each chunk
 _LONGEST_AFFIX = 2
-_ENTRIES = 600
-_FEWEST = 3
+_ENTRIES = 600  # the most that the table keeps
+_FEWEST = 3  # occurrences that an entry needs
 _UNSEEN_SHARE = 1e-4
 
 
@@ -24,8 +24,8 @@ def learn_apostrophes(chunks: Iterable[str], alphabet: Alphabet) -> dict[str, fl
     written: Counter[str] = Counter()
     for chunk in chunks:
         written.update(re.findall(rf"[^\W\d_]+(?:[{APOSTROPHES}][^\W\d_]+)?", chunk[:_SAMPLE].lower()))
-    marked: Counter[str] = Counter()
-    every: Counter[str] = Counter()
+    marked: Counter[str] = Counter()  # the occurrences of each form with its apostrophe
+    every: Counter[str] = Counter()  # the occurrences of its letters, with an apostrophe or without
     for word, count in written.items():
         head, *tail = ("".join(map(alphabet.fold, part)) for part in re.split(f"[{APOSTROPHES}]", word))
         letters = head + "".join(tail)
@@ -42,10 +42,13 @@ def learn_apostrophes(chunks: Iterable[str], alphabet: Alphabet) -> dict[str, fl
 
 
 def _forms(head: str, tail: str) -> list[str]:
-    """The word itself, then the affix that it is a case of: the shorter side."""
-    affix = f"*'{tail}" if len(tail) <= len(head) else f"{head}'*"
-    return [f"{head}'{tail}", *[affix] * (min(len(head), len(tail)) <= _LONGEST_AFFIX)]
+    """Return the table's names for the word `head'tail`: the word itself, then its shorter side if that is an affix."""
+    forms = [f"{head}'{tail}"]
+    if min(len(head), len(tail)) <= _LONGEST_AFFIX:
+        forms.append(f"*'{tail}" if len(tail) <= len(head) else f"{head}'*")
+    return forms
 
 
 def apostrophe_share(table: Mapping[str, float], head: str, tail: str) -> float:
+    """Return the probability that a word with the letters of `head` and `tail` has an apostrophe between them."""
     return max(_UNSEEN_SHARE, next((table[form] for form in _forms(head, tail) if form in table), 0.0))

@@ -1,4 +1,8 @@
-"""A language model as a Markov chain whose states each write one token: the fixed part of EM's hidden model."""
+"""A language model as a Markov chain in which each state emits one token.
+
+EM treats a cipher as a hidden Markov model. This chain gives its transitions, which stay fixed while the key is
+learned.
+"""
 
 from typing import NamedTuple
 
@@ -12,7 +16,11 @@ from uncipher.lm.score.tables import STEPS_PER_NAT, Conditionals
 
 
 class Chain(NamedTuple):
-    """The chance of a step from `s` to `t` is the weight of that arc, if there is one, plus `backoff[s] * base[t]`."""
+    """A sparse transition matrix with back-off.
+
+    The probability of a step from state `s` to state `t` is the weight of that arc, if there is one, plus `backoff[s] *
+    base[t]`. The arcs are in compressed sparse row form. State `s` emits `token[s]`.
+    """
 
     first_arc: Ints
     target: Ints
@@ -24,6 +32,7 @@ class Chain(NamedTuple):
 
     @classmethod
     def of(cls, arcs: sparse.csr_array, backoff: Floats, base: Floats, token: Ints, start: int) -> "Chain":
+        """Make a chain from a SciPy matrix, with the array types that the kernels are compiled for."""
         shape = arcs.indptr.astype(np.uint32), arcs.indices.astype(np.uint32)
         return cls(
             *shape, arcs.data.astype(float), backoff.astype(float), base.astype(float), token.astype(np.int32), start
@@ -36,7 +45,10 @@ class Chain(NamedTuple):
 
 
 def bigram_chain(model: Ngrams) -> Chain:
-    """State `t` writes token `t`. After END comes what follows START, so a text is one walk."""
+    """Return the chain of a model's bigrams, in which state `t` emits token `t`.
+
+    END has the transitions of START, so that a text of many sentences is one path.
+    """
     spans = trie.levels(model.first_child)
     base = np.exp(-model.cost[spans[1]].astype(float))
     size = len(base)
@@ -47,12 +59,15 @@ def bigram_chain(model: Ngrams) -> Chain:
         cost = (model.short_cost if len(spans) > 3 else model.cost)[spans[2]]
         arcs = sparse.csr_array((np.exp(-cost) - backoff[history] * base[token], (history, token)), (size, size))
     tokens = np.arange(size)
-    like = np.where(tokens == END, START, tokens)
-    return Chain.of(arcs[like], backoff[like], base, tokens, END)
+    history_of = np.where(tokens == END, START, tokens)
+    return Chain.of(arcs[history_of], backoff[history_of], base, tokens, END)
 
 
 def narrowed(chain: Chain, counts: Floats | Ints, words: int) -> Chain:
-    """A bigram chain over the commonest words, with all the others as one: UNKNOWN."""
+    """Return a bigram chain over only the `words` commonest words, with all the others merged into UNKNOWN.
+
+    The transitions out of UNKNOWN are the mean of the merged words' transitions, weighted by their `counts`.
+    """
     every, size = np.arange(len(chain.base)), min(FIRST_TOKEN + words, len(chain.base))
     merged, weight = np.where(every < size, every, UNKNOWN), counts + 1e-9
     into = sparse.csr_array((np.ones(len(every)), (every, merged)))
@@ -61,14 +76,17 @@ def narrowed(chain: Chain, counts: Floats | Ints, words: int) -> Chain:
 
 
 def letter_chain(table: Conditionals, order: int) -> Chain:
-    """A state is the last `order - 1` letters, or fewer at the start. Its token is the last letter's code."""
+    """Return the chain of a letter model of this order.
+
+    A state is the last `order - 1` letters, or fewer at the start of the text. It emits the code of its last letter.
+    """
     size = table.size
-    firsts = np.cumsum([0] + [size**length for length in range(order)])  # of the states of each length
+    firsts = np.cumsum([0] + [size**length for length in range(order)])  # the first state of each length
     targets = [
         firsts[min(length + 1, order - 1)] + np.arange(size ** (length + 1)) % size ** (order - 1)
         for length in range(order)
     ]
     weight = np.exp(table.cost[: firsts[-1] * size] / -STEPS_PER_NAT)
     arcs = sparse.csr_array((weight, np.concatenate(targets), np.arange(firsts[-1] + 1) * size))
-    nothing = np.zeros(firsts[-1])
-    return Chain.of(arcs, nothing, nothing, (np.arange(firsts[-1]) - 1) % size, 0)
+    no_backoff = np.zeros(firsts[-1])
+    return Chain.of(arcs, no_backoff, no_backoff, (np.arange(firsts[-1]) - 1) % size, 0)

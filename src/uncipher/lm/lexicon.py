@@ -22,20 +22,26 @@ class Lexicon(NamedTuple):
 
 
 class Patterns(NamedTuple):
-    """The words in order of `pattern`, with their probabilities out of context. `spelling` has a column each."""
+    """The vocabulary, sorted by the hash of each word's pattern of repeated letters.
+
+    `spelling` has a column of letter codes for each word, padded with -1. `probability` is the word's unigram
+    probability.
+    """
 
     pattern: Ints
     spelling: Ints
     probability: Floats
 
     def matching(self, words: Sequence[Sequence[int]]) -> Ints:
-        """For each word of symbols, where those start and end whose letters repeat just where its symbols do."""
+        """For each cipher word, return the start and end of the range of words that have the same pattern."""
         rows = np.array([[*word, *[-1] * (LONGEST - len(word))] for word in words]).reshape(-1, LONGEST)
         wanted = _pattern(rows)
         return np.column_stack([self.pattern.searchsorted(wanted), self.pattern.searchsorted(wanted, "right")])
 
 
 def lexicon(model: Model) -> Lexicon:
+    """Return the trie of the model's words."""
+
     def build() -> dict[str, Array]:
         tokens, spellings = _by_length(model)
         letter, first_child, nodes = trie.build(spellings)
@@ -47,6 +53,8 @@ def lexicon(model: Model) -> Lexicon:
 
 
 def patterns(model: Model) -> Patterns:
+    """Return the model's words, indexed by pattern."""
+
     def build() -> dict[str, Array]:
         tokens, spellings = _by_length(model)
         words = model.ngrams("words")
@@ -62,14 +70,14 @@ def patterns(model: Model) -> Patterns:
 
 
 def common_words(model: Model) -> Ints:
-    """A row of letters, padded with -1, for each word; the commonest first."""
+    """Return a row of letter codes, padded with -1, for each word. The commonest word comes first."""
 
     table = patterns(model)
     return model.once("common-words", lambda: table.spelling.T[np.argsort(-table.probability, kind="stable")])
 
 
 def _by_length(model: Model) -> tuple[list[Ints], list[Ints]]:
-    """For each length, the tokens of the words that the alphabet can spell, and a matrix of their letters."""
+    """For each length, return the tokens of the words that the alphabet can spell, and a matrix of their letters."""
     vocabulary, codes = model.vocabulary("words"), model.alphabet.codes
     groups: list[list[int]] = [[] for _ in range(LONGEST + 1)]
     for token, word in enumerate(vocabulary):
@@ -83,6 +91,6 @@ def _by_length(model: Model) -> tuple[list[Ints], list[Ints]]:
 
 
 def _pattern(rows: Ints) -> Ints:
-    """A hash of where each letter of a row first occurs in it. Padding with -1 doesn't change it."""
+    """Hash each row's pattern: the place where each of its letters first occurs. Padding with -1 is ignored."""
     first = (rows[:, :, None] == rows[:, None, :]).argmax(2).astype(np.uint64) + 1
     return row_hashes(first * (rows >= 0))

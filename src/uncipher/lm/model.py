@@ -1,4 +1,4 @@
-"""A language's model file, opened: its n-grams of letters and words, and tables made from them on demand."""
+"""An opened model file: its n-grams of letters and words, and the tables that are built from them on demand."""
 
 import hashlib
 import io
@@ -21,16 +21,16 @@ from uncipher.text.alphabet import Alphabet
 
 BUNDLED = Path(__file__).parent / "bundled"
 SUFFIX = ".model"
-_QUICK_TO_REBUILD = 100_000  # bytes of model file
+_QUICK_TO_REBUILD = 100_000  # bytes; the tables of a smaller model file aren't worth caching
 
 Value = TypeVar("Value")
 
 
 class Model:
-    """Get one from `load_model`, `train_model` or `import_arpa`."""
+    """A language model. Get one from `load_model`, `train_model` or `import_arpa`."""
 
     def __init__(self, path: Path, data: bytes | None = None) -> None:
-        """`data` is the file's content, if it has been read elsewhere."""
+        """Open the file at `path`. If its content is at hand already, as on a cluster's worker, pass it as `data`."""
         self.path = path
         self.bundled = path.parent == BUNDLED
         self.name = path.stem if self.bundled else str(path)
@@ -38,10 +38,10 @@ class Model:
             header = store.read_header(file, path)
             file.seek(0)
             data = file.read()
-        # A user's file is held, so that one written over it later can't mix with it.
+        # A user's file is kept in memory, because it may be replaced on disk before all its units have been read.
         self._held, self._bytes = None if self.bundled else data, len(data)
         self.lang, self.credit, self.units = header.lang, header.credit, header.units
-        self.accented = self.bundled and self.name != self.lang  # the second model of a language
+        self.accented = self.bundled and self.name != self.lang  # a language's second model, which keeps accents
         self.alphabet = Alphabet(header.alphabet, header.spell)
         self.apostrophes = header.apostrophes
         self.digest = hashlib.sha256(data).hexdigest()[:16]
@@ -51,7 +51,7 @@ class Model:
         return f"<Model {self.name}: {', '.join(self.units)}>"
 
     def info(self) -> dict[str, Any]:
-        """What `uncipher model info --json` prints."""
+        """Return the facts that `uncipher model info --json` prints."""
         units = {
             unit: {"order": len(info.ngrams), "ngrams": info.ngrams, "tokens": info.tokens}
             for unit, info in self.units.items()
@@ -67,7 +67,7 @@ class Model:
         }
 
     def choose_unit(self, unit: str | None) -> str:
-        """The unit named, or the only one that the model has."""
+        """Return the unit that is named or, for None, the only unit that the model has."""
         if unit is None and len(self.units) > 1:
             raise InputError(f"the model {self.name} has several units; name one of {', '.join(self.units)}")
         unit = unit or next(iter(self.units))
@@ -75,12 +75,16 @@ class Model:
         return unit
 
     def content(self) -> bytes:
+        """Return the bytes of the model's file."""
         return self._held or self.path.read_bytes()
 
     def vocabulary(self, unit: str) -> list[str]:
+        """Return the names of a unit's tokens, in the order of their numbers."""
         return store.read_vocabulary(io.BytesIO(self.content()), self.path, unit, self.units[unit])
 
     def ngrams(self, unit: str) -> Ngrams:
+        """Return a unit's n-grams, unpacked for scoring."""
+
         def read() -> dict[str, Array]:
             return store.read_ngrams(io.BytesIO(self.content()), self.path, unit, self.units[unit])._asdict()
 
@@ -95,11 +99,12 @@ class Model:
         return -float(token_costs(model, sentence, model.after_start).sum()) / math.log(10)
 
     def table(self, name: str, build: Callable[[], Mapping[str, Array]], wrap: Callable[..., Value]) -> Value:
-        """Arrays that follow from this model, kept in the cache folder, passed by name to `wrap`."""
+        """Return `wrap(**build())`, building the arrays only if neither this object nor the cache folder has them."""
         small = self._bytes < _QUICK_TO_REBUILD
         return self.once(name, lambda: wrap(**(build() if small else cached(f"{self.digest}-{name}", build))))
 
     def once(self, name: str, make: Callable[[], Value]) -> Value:
+        """Return `make()`, which is called only the first time. Its time is counted as set-up, and not as search."""
         if name not in self._memo:
             with setup_clock.counting():
                 self._memo[name] = make()

@@ -17,16 +17,20 @@ UNKNOWN, START, END = range(3)
 FIRST_TOKEN = len(RESERVED)
 NEVER = 99 * np.log(10)  # the cost of <s>, which ARPA files write as -99
 
-# A state is twice the node of the longest history in the model, plus one while that is all the history known.
+# A state is 2 * node + short. The node is the longest end of the text so far that the model has. `short` is 1 while
+# that node is the whole of the known history, so that the short models apply.
 NO_HISTORY = 2 * ROOT + 1
 
 
 class Ngrams(NamedTuple):
-    """`cost` and `backoff` are the Kneser-Ney model, whose lower orders serve only to be backed off to.
+    """A trie of n-grams (see `trie`), with two sets of weights.
 
-    Where the history is short, at the start of a text or after a gap in a partial key, they would mislead.
-    `short_cost` and `short_backoff` are for that: each order as the top of a model of its own.
-    The last three arrays leave out the top order.
+    `cost` and `backoff` are the Kneser-Ney model. Its lower orders are estimated for backing off, so they mislead where
+    only a short history is known: at the start of a text, or after a gap in a partial key. For those places,
+    `short_cost` and `short_backoff` estimate each order as if it were the model's highest. We call these the short
+    models.
+
+    `backoff`, `short_cost` and `short_backoff` have no entries for the highest order.
     """
 
     token: Ints
@@ -49,7 +53,7 @@ class Ngrams(NamedTuple):
 
 @inlined
 def advance(model: Ngrams, state: int, token: int) -> tuple[float, int]:
-    """The cost of a token in a state, and the state after it."""
+    """Return the cost of `token` in `state`, backing off as far as needed, and the state after it."""
     node, short = state >> 1, state & 1
     cost = 0.0
     while True:
@@ -64,6 +68,7 @@ def advance(model: Ngrams, state: int, token: int) -> tuple[float, int]:
 
 
 def token_costs(model: Ngrams, tokens: Ints, state: int = NO_HISTORY) -> Floats:
+    """Return the cost of each token of a text that starts in `state`."""
     costs = np.empty(len(tokens))
     _token_costs(model, tokens.astype(np.int32), state, costs)
     return costs

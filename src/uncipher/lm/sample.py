@@ -1,4 +1,4 @@
-"""Text drawn from a letter model."""
+"""Drawing random text from a letter model, and estimating the model's entropy from it."""
 
 import math
 
@@ -12,14 +12,17 @@ _ENTROPY_WORK = 1_000_000  # letters drawn, times the alphabet's size
 
 
 def sample(model: Ngrams, letters: int, length: int) -> Ints:
-    """The codes of `length` letters, out of the model's first `letters`. They are the same each time."""
+    """Draw the codes of `length` letters, using only the model's first `letters` letters. The seed is fixed."""
     drawn = np.empty(length, np.int32)
     _sample(model, np.random.default_rng(0).random(length), np.empty(letters), drawn)
     return drawn
 
 
 def entropy(model: Ngrams, letters: int) -> float:
-    """Nats a letter: the yardstick for telling language from noise. Unseen text costs much the same."""
+    """Return the mean cost of the model's own text, in nats a letter.
+
+    Unseen text in the language costs about the same, so this is the scale on which language is told from noise.
+    """
     return round(float(token_costs(model, FIRST_TOKEN + sample(model, letters, _ENTROPY_WORK // letters)).mean()), 3)
 
 

@@ -1,4 +1,7 @@
-"""A text of any length as token numbers, the commonest first. It is read once and kept in a temporary file."""
+"""A text of any length as token numbers, with the commonest token numbered first.
+
+The text is read once, and its numbers are kept in a temporary file.
+"""
 
 import hashlib
 import math
@@ -29,19 +32,22 @@ from uncipher.text.splitting import choose_split, split_piece
 Readable: TypeAlias = PathLike | TextIO
 
 MAX_TYPES = 10_000_000
-_LINE_END = "\0"  # no text holds it
+_LINE_END = "\0"  # stands for a line end; `check_is_text` refuses any text that holds it
 _LONGEST_PATH = 1000
 _SAMPLE = 200_000  # the first distinct pieces, by which the split is chosen
 
 
 def framed(tokens: Ints, first: Ints) -> Ints:
-    """Each sentence from START to END. `first` has where each starts, and where the last ends."""
+    """Put START before each sentence and END after it. `first` has where each starts, and where the last one ends."""
     marks = np.repeat(first, 2)[1:-1]
     return np.insert(tokens, marks, np.resize([START, END], len(marks)))
 
 
 class Stream:
-    """Shards of tokens, with END after each line. Token `t` was `original[t]` in the shards given."""
+    """A text's token numbers, in shards that fit in memory, with END after each line.
+
+    Tokens are renumbered by frequency: token `t` was `original[t]` in the shards that were given.
+    """
 
     def __init__(self, shards: Iterable[Ints]) -> None:
         self._file = tempfile.SpooledTemporaryFile(4 * CHUNK)  # noqa: SIM115
@@ -71,19 +77,22 @@ class Stream:
             start += size
 
     def sentences(self, by_line: bool = True) -> Iterator[Ints]:
-        """The shards as they are counted: from START to END for each line that has a token, or else as a whole."""
+        """Yield the shards ready for counting, with START and END around each line, or else around the whole shard."""
         for shard in self:
             ends = shard == END
             words = shard[~ends]
             if len(words):
-                line = np.cumsum(ends)[~ends] * by_line
+                line = np.cumsum(ends)[~ends] if by_line else np.zeros(len(words), np.int64)
                 yield framed(words, np.flatnonzero(np.diff(line, prepend=-1, append=-1)))
 
     def count(self, order: int, executor: Workers, by_line: bool = True) -> Counts:
+        """Count the n-grams up to `order`."""
         return count_all(self.sentences(by_line), order, len(self.counts), executor)
 
 
 class Text(NamedTuple):
+    """A stream of tokens, their names, and the rule by which the text was split into them."""
+
     stream: Stream
     vocabulary: list[str]  # a text's own `<unk>` or `<s>` is a word like any other
     split: str
@@ -94,7 +103,7 @@ class Text(NamedTuple):
 
     @classmethod
     def named(cls, stream: Stream, names: list[str], split: str) -> "Text":
-        """`names` are those of the tokens that the stream was made from."""
+        """Make a text from a stream, given the tokens' names in the numbering that the stream was made from."""
         return cls(stream, [*RESERVED, *(names[i] for i in stream.original[FIRST_TOKEN:].tolist())], split)
 
 
@@ -107,7 +116,12 @@ def read_tokens(
     progress: ProgressCallback = quiet,
     most: int = MAX_TOKENS,
 ) -> Text:
-    """Read files, folders or open text files. Plain text that is split into `words` is also lower-cased."""
+    """Read files, folders or open text files as tokens.
+
+    `name` is what messages call the text. `split` is a rule from `text.splitting`, or `auto`. `code` says that the text
+    is a word code; any other text is lower-cased unless it is split only at spaces. A text of more than `most` words is
+    refused.
+    """
     numbers = _numbering()
 
     def shards() -> Iterator[Ints]:
@@ -136,7 +150,7 @@ def read_tokens(
 def read_characters(
     sources: Readable | Iterable[Readable], name: str, encoding: str | None = None, most: float = math.inf
 ) -> Text:
-    """The same, with every character a token. Reading stops soon after `most` of them."""
+    """Read as `read_tokens` does, with each character as a token. Reading stops soon after `most` of them."""
 
     def shards() -> Iterator[Ints]:
         read = 0
@@ -154,18 +168,19 @@ def read_characters(
 
 
 def _numbering() -> defaultdict[str, int]:
+    """Return a table that gives each new token the next number. No text can hold the reserved tokens' names in it."""
     numbers = defaultdict(None, {" unknown": 0, " start": START, _LINE_END: END})
     numbers.default_factory = numbers.__len__
     return numbers
 
 
 def split_text(pieces: Text, split: str, lower: bool) -> Text:
-    """From a text that is split at its spaces."""
+    """Split further, by the rule `split`, a text that has been split at its spaces."""
     return rewritten(pieces, lambda piece: split_piece(piece.lower() if lower else piece, split))._replace(split=split)
 
 
 def rewritten(pieces: Text, parts: Callable[[str], list[str]]) -> Text:
-    """With each token replaced by its parts."""
+    """Return the text with each token replaced by the tokens that `parts` gives for it."""
     numbers, rows = _numbering(), [[token] for token in range(FIRST_TOKEN)]
     for piece in pieces.vocabulary[FIRST_TOKEN:]:
         rows.append([numbers[part] for part in parts(piece)])
@@ -180,7 +195,7 @@ def rewritten(pieces: Text, parts: Callable[[str], list[str]]) -> Text:
 
 
 def _chunks(sources: Readable | Iterable[Readable], name: str, encoding: str | None) -> Iterator[str]:
-    """Cut at a line end where there is one, and else between tokens."""
+    """Yield chunks of about CHUNK characters, cut at a line end if there is one, and otherwise at a space."""
     held: list[str] = []
     size = 0
     for piece in _pieces(sources, name, encoding):
@@ -195,6 +210,7 @@ def _chunks(sources: Readable | Iterable[Readable], name: str, encoding: str | N
 
 
 def sources_of(sources: Readable | Iterable[Readable], name: str) -> list[Readable]:
+    """Return one source or several as a list. Refuse a string that is the text itself and not a path."""
     one = isinstance(sources, str | os.PathLike) or hasattr(sources, "read") or not isinstance(sources, Iterable)
     found = cast(list[Readable], [sources] if one else list(cast(Iterable[Readable], sources)))
     if any(isinstance(source, str) and ("\n" in source or len(source) > _LONGEST_PATH) for source in found):
@@ -203,10 +219,12 @@ def sources_of(sources: Readable | Iterable[Readable], name: str) -> list[Readab
 
 
 def paths_of(sources: Iterable[object]) -> list[PathLike]:
+    """Return those of the sources that are paths."""
     return [source for source in sources if isinstance(source, str | os.PathLike)]
 
 
 def _pieces(sources: Readable | Iterable[Readable], name: str, encoding: str | None) -> Iterator[str]:
+    """Yield the text of each source in turn, in pieces of bounded size."""
     for source in sources_of(sources, name):
         if isinstance(source, str | os.PathLike):
             for path in corpus_files([source]) if os.path.isdir(source) else [Path(source)]:  # noqa: PTH112
@@ -219,7 +237,7 @@ def _pieces(sources: Readable | Iterable[Readable], name: str, encoding: str | N
 
 
 def _whole_lines(file: TextIO, name: str, encoding: str | None) -> Iterator[str]:
-    """A file in pieces, with a line end after its last line."""
+    """Yield an open file in pieces, adding a line end if its last line has none."""
     last = "\n"
     with decoding_errors(name, encoding):
         while piece := file.read(CHUNK // 4):
@@ -228,4 +246,5 @@ def _whole_lines(file: TextIO, name: str, encoding: str | None) -> Iterator[str]
                 raise InputError(f"{name} is an ARPA model, not text; give it with --model")
             last = piece[-1]
             yield piece.replace("\ufeff", "")
-    yield "\n" * (last != "\n")
+    if last != "\n":
+        yield "\n"

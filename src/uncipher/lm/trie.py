@@ -17,7 +17,7 @@ MISSING = -1
 
 
 def levels(first_child: Ints) -> list[slice]:
-    """The nodes of each length, from 0 to the longest."""
+    """Return a slice of the node numbers for each length of sequence, from 0 to the longest."""
     starts = [0, 1]
     while starts[-1] < len(first_child) and first_child[starts[-1]] > starts[-1]:
         starts.append(int(first_child[starts[-1]]))
@@ -25,23 +25,23 @@ def levels(first_child: Ints) -> list[slice]:
 
 
 def level_sizes(first_child: Ints) -> list[int]:
-    """How many sequences there are of each length, from 1."""
+    """Return how many sequences there are of each length, from length 1."""
     return [level.stop - level.start for level in levels(first_child)[1:]]
 
 
 def trimmed(first_child: Ints) -> Ints:
-    """Without the entries for a last level that has no children."""
+    """Return `first_child` without the entries of the last level, whose nodes have no children."""
     return first_child[: levels(first_child)[-1].start + 1]
 
 
 def parents(first_child: Ints, level: slice) -> Ints:
-    """For each child of the nodes of a level, its parent."""
+    """Return the parent of each node whose parent is in `level`, in the order of the nodes."""
     fanout = np.diff(first_child[level.start : level.stop + 1])
     return np.repeat(np.arange(level.start, level.stop, dtype=np.int32), fanout)
 
 
 def sequences(token: Ints, first_child: Ints, width: int) -> Ints:
-    """A row for each node, with its tokens and then MISSING."""
+    """Return a row for each node: the tokens of its sequence, padded to `width` with MISSING."""
     rows = np.full((len(token), width), MISSING, np.int32)
     for length, (heads, span) in enumerate(pairwise(levels(first_child))):
         rows[span] = rows[parents(first_child, heads)]
@@ -50,7 +50,10 @@ def sequences(token: Ints, first_child: Ints, width: int) -> Ints:
 
 
 def build(groups: Sequence[Ints]) -> tuple[Ints, Ints, list[Ints]]:
-    """The trie of the rows of some matrices: `token`, `first_child`, and each matrix's nodes."""
+    """Build the trie that holds every row of the given matrices, which may differ in width.
+
+    Returns `token`, `first_child`, and for each matrix the node at which each of its rows ends.
+    """
     nodes: list[Ints] = [np.zeros(len(rows), np.int64) for rows in groups]
     keys = [np.zeros(1, np.int64)]
     for column in range(max(rows.shape[1] for rows in groups)):
@@ -67,6 +70,7 @@ def build(groups: Sequence[Ints]) -> tuple[Ints, Ints, list[Ints]]:
 
 @inlined
 def find_child(token: Ints, first_child: Ints, node: int, wanted: int) -> int:
+    """Return the child of `node` whose token is `wanted`, or MISSING."""
     if node + 1 >= len(first_child):
         return MISSING
     low = wide(first_child[node])
@@ -81,13 +85,19 @@ def find_child(token: Ints, first_child: Ints, node: int, wanted: int) -> int:
 
 
 def child_finder(token: Ints, first_child: Ints) -> Callable[[Ints, Ints], Ints]:
-    """`find_child` for arrays of int64 nodes and of tokens. The trie must hold every child that is asked for."""
+    """Return a function that does `find_child` for whole arrays of int64 nodes and of tokens.
+
+    The trie must hold every child that is asked for.
+    """
     codes = parents(first_child, slice(0, len(first_child) - 1)).astype(np.int64) << 32 | token[1:]
     return lambda nodes, wanted: 1 + np.searchsorted(codes, nodes << 32 | wanted)
 
 
 def suffix_links(token: Ints, first_child: Ints) -> Ints:
-    """For each node, the node of the same sequence less its first token. The trie must hold them all."""
+    """Return, for each node, the node of the same sequence without its first token.
+
+    The trie must hold all those shorter sequences, as a trie of n-gram counts does.
+    """
     suffix = np.zeros(len(token), np.int32)
     _link(token, first_child, suffix)
     return suffix

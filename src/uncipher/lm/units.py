@@ -1,4 +1,4 @@
-"""The kinds of token that a model file can hold n-grams of, and text as tokens of each kind."""
+"""The units of a model, which are the kinds of token that it has n-grams of; and how text becomes such tokens."""
 
 import re
 from collections import defaultdict
@@ -16,19 +16,24 @@ LONGEST_WORD = 40  # anything longer is text without breaks, and counts as <unk>
 
 
 def letter_count(alphabet: Alphabet, unit: str) -> int:
-    """How many of a unit's tokens are letters, the space included."""
-    return len(alphabet) + (unit == "spaced") if unit in LETTER_UNITS else 0
+    """Return how many of a unit's tokens are letters, counting the space. A unit of words has none."""
+    if unit not in LETTER_UNITS:
+        return 0
+    return len(alphabet) + 1 if unit == "spaced" else len(alphabet)
 
 
 class Tokenizer:
-    """Turns lines into sentences of token numbers. A letter's token is its code plus FIRST_TOKEN."""
+    """Turns each line of a text into token numbers, from START to END.
+
+    A letter's token is its code plus FIRST_TOKEN. Words are numbered as they are first met.
+    """
 
     def __init__(self, alphabet: Alphabet, unit: str) -> None:
         self._alphabet = alphabet
         self._unit = unit
         known = {"letters": [*alphabet.letters], "spaced": [*alphabet.letters, SPACE_TOKEN], "words": []}[unit]
         self._numbers = defaultdict(None, {token: i for i, token in enumerate([*RESERVED, *known])})
-        self._numbers.default_factory = self._numbers.__len__
+        self._numbers.default_factory = self._numbers.__len__  # a new word gets the next number
 
     @property
     def vocabulary(self) -> list[str]:

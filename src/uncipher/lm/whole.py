@@ -1,4 +1,7 @@
-"""A model of whole sentences (Ravi & Knight 2011): the corpus's own, with a small chance of an escape to trigrams."""
+"""The whole-sentence language model of Ravi & Knight 2011.
+
+It expects the sentences of the corpus itself, and at each word has a small probability of escaping to a trigram model.
+"""
 
 import numpy as np
 
@@ -6,23 +9,29 @@ from uncipher.core.arrays import Ints
 from uncipher.lm import trie
 from uncipher.lm.ngrams import END, START, Ngrams, token_costs
 
-ESCAPE = 0.1  # at each word; with none, most foreign sentences would have no translation at all
+ESCAPE = 0.1  # the probability at each word; without it, most foreign sentences would have no translation
 
 
 def whole_sentences(trigrams: Ngrams, text: Ints) -> Ngrams:
-    """`text` has the sentences that the trigrams were counted from, each from START to END."""
+    """Extend a trigram model with a node for every longer prefix of a sentence.
+
+    `text` holds the sentences that the trigrams were counted from, each from START to END.
+    """
     spans, size = trie.levels(trigrams.first_child), len(trigrams.token)
     parents = [np.zeros(1, np.int64), *(trie.parents(trigrams.first_child, span) for span in spans[:-1])]
     child = trie.child_finder(trigrams.token, trigrams.first_child)
     escaping = ESCAPE * np.exp(-token_costs(trigrams, text))
     tokens, suffixes, costs = [trigrams.token], [trigrams.suffix], [trigrams.cost]
 
+    # Walk along all sentences at once. `at` is the position reached in each, and `node` is the prefix that ends there.
     at = np.flatnonzero((text[:-1] == START) & (text[1:] != END)) + 2
     node = child(child(np.full(len(at), START + 1), text[at - 1]), text[at])
     while (going := text[at] != END).any():
         at, node = at[going] + 1, node[going]
         before = np.bincount(node)
-        found, one, node, times = np.unique(node << 32 | text[at], True, True, True)
+        found, one, node, times = np.unique(
+            node << 32 | text[at], return_index=True, return_inverse=True, return_counts=True
+        )
         node, size, place = node + size, size + len(found), at[one]
         parents.append(found >> 32)
         tokens.append(text[place])
@@ -30,7 +39,7 @@ def whole_sentences(trigrams: Ngrams, text: Ints) -> Ngrams:
         costs.append(-np.log((1 - ESCAPE) * times / before[found >> 32] + escaping[place]))
     first_child = trie.trimmed(1 + np.searchsorted(np.concatenate(parents)[1:], np.arange(size + 1))).astype(np.int32)
     cost, known = np.concatenate(costs, dtype=np.float32), len(trigrams.backoff)
-    leaving = (-np.log(ESCAPE) * (np.diff(first_child)[known:] > 0)).astype(np.float32)
+    leaving = np.where(np.diff(first_child)[known:] > 0, -np.log(ESCAPE), 0).astype(np.float32)
     return Ngrams(
         np.concatenate(tokens, dtype=np.int32),
         first_child,

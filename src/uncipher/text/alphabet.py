@@ -14,20 +14,23 @@ from uncipher.core.errors import InputError
 LATIN = string.ascii_lowercase
 MAX_LETTERS = 2000
 APOSTROPHES = "'’‘ʼ`´"
-# An accented or foreign letter rarer than this is a loan: in English é is at 0.005%, and z at 0.09%.
+# An accented or foreign letter rarer than this occurs only in loanwords: in English é is at 0.005%, and z at 0.09%.
 NATIVE_SHARE = 2e-4
 # Latin letters that Unicode doesn't decompose.
 _SPELLED_OUT = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "th", "þ": "th", "ı": "i"})
+_EMOJI_STYLES = "\ufe0e\ufe0f"  # variation selectors, which Unicode classes as marks
+# In `Alphabet._table`: a character that hasn't been met yet, one that folds to nothing, and one that folds to several.
 _UNSEEN, _SILENT, _SEVERAL = -1, -2, -3
 
 
 def code_points(text: str) -> Ints:
+    """Return the Unicode code point of each character."""
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
 @lru_cache(4096)
 def small(letter: str) -> str:
-    """The lower-case form that all cases of a letter share. It is never longer than the letter."""
+    """Return the lower-case form that all cases of a letter share. It is never longer than the letter."""
     return next((form for form in (letter.casefold(), letter.lower()) if len(form) == len(letter)), letter)
 
 
@@ -43,12 +46,13 @@ def lowered(text: str) -> str:
 
 @lru_cache(4096)
 def capital(letter: str) -> str:
-    """The upper-case form of a letter, if it has one that `small` takes back."""
+    """Return the upper-case form of a letter if `small` gives the letter back from it, and otherwise the letter."""
     return letter.upper() if small(letter.upper()) == letter else letter
 
 
 def is_letter(character: str) -> bool:
-    return unicodedata.category(character)[0] in "LM" and character not in APOSTROPHES + "\ufe0e\ufe0f"  # emoji styles
+    """Whether a character is a letter or a combining mark, other than an apostrophe."""
+    return unicodedata.category(character)[0] in "LM" and character not in APOSTROPHES + _EMOJI_STYLES
 
 
 class Alphabet:
@@ -64,7 +68,7 @@ class Alphabet:
             raise InputError("an alphabet can't hold a space, or a letter twice")
         self.letters = letters
         self.cased = any(small(letter) != letter and letter != letter.lower() for letter in letters)
-        self.spell = dict(spell or {})  # how to write letters that it lacks, where not just unaccented
+        self.spell = dict(spell or {})  # how to spell out letters that it lacks, such as ä as ae
         self.space = len(letters)
         self.newline = len(letters) + 1
         self.codes = {letter: code for code, letter in enumerate(letters + " \n")}
@@ -74,7 +78,7 @@ class Alphabet:
 
     @classmethod
     def discover(cls, chunks: Iterable[str]) -> "Alphabet":
-        """The letters that a corpus uses, with all of a to z if it is in the Latin script."""
+        """Return the small letters that a corpus uses, with all of a to z if it is in the Latin script."""
         counts: Counter[str] = Counter()
         for chunk in chunks:
             tally = np.bincount(code_points(composed(chunk)))
@@ -90,7 +94,7 @@ class Alphabet:
         return cls("".join(sorted(letters)))
 
     def fold(self, character: str) -> str:
-        """What a character stands for: letters of this alphabet, a word break, or nothing."""
+        """Return what a character stands for: letters of this alphabet, a space for a word break, or nothing."""
         if self.cased:
             unaccented = unicodedata.normalize("NFD", character)[0]
             for form in (character, small(character), unaccented, capital(character)):
@@ -105,7 +109,11 @@ class Alphabet:
         return "".join(part for part in plain if part in self.codes and is_letter(character)) or " "
 
     def encode(self, text: str) -> Ints:
-        """Fold text into int32 codes. Each run of breaks becomes one, and there is none at either end."""
+        """Fold a text into int32 codes.
+
+        Each run of breaks becomes one break, which is a line break if the run holds one. There is no break at either
+        end.
+        """
         text = composed(text)
         points = code_points(text)
         codes = self._table[points]
@@ -118,14 +126,16 @@ class Alphabet:
         codes = self._table[code_points(text)]
         codes = codes[codes != _SILENT]
         breaks = codes >= self.space
-        first = breaks.copy()
+        first = breaks.copy()  # true for the first break of each run
         first[1:] &= ~breaks[:-1]
         starts = np.flatnonzero(first)
         codes[starts[np.searchsorted(starts, np.flatnonzero(codes == self.newline), "right") - 1]] = self.newline
         codes = codes[first | ~breaks]
-        return codes[int(breaks[:1].any()) : len(codes) - int(breaks[-1:].any())]
+        start = 1 if breaks[:1].any() else 0
+        return codes[start:-1] if breaks[-1:].any() else codes[start:]
 
     def decode(self, codes: Ints) -> str:
+        """Return the text of an array of codes."""
         return code_points(self.letters + " \n")[codes].tobytes().decode("utf-32-le", "surrogatepass")
 
     @cached_property

@@ -4,6 +4,7 @@ import codecs
 import io
 import lzma
 import os
+import stat
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -23,14 +24,14 @@ MAX_LINE = 20_000_000  # characters, where a file is read line by line
 
 
 def corpus_files(paths: Iterable[PathLike]) -> list[Path]:
-    """The files named, and those under each folder named (hidden ones aside), in name order."""
+    """Return the files that are named, and those under each folder that is named, in name order, except hidden ones."""
     files = []
     for path in map(Path, paths):
         with file_errors("read", path):
             if path.is_dir():
                 inside = (file for file in sorted(path.rglob("*")) if file.is_file())
                 files += [f for f in inside if not any(p.startswith(".") for p in f.relative_to(path).parts)]
-            elif path.stat() and path.is_file():
+            elif stat.S_ISREG(path.stat().st_mode):
                 files.append(path)
             else:
                 raise InputError(f"{path} isn't a plain file, and training reads the corpus several times")
@@ -55,6 +56,7 @@ def open_text(path: PathLike, encoding: str | None = None) -> Iterator[TextIO]:
 
 @contextmanager
 def decoding_errors(name: PathLike, encoding: str | None) -> Iterator[None]:
+    """Turn a failure to decode or decompress the file `name` into an InputError."""
     try:
         yield
     except UnicodeError as error:
@@ -69,7 +71,7 @@ def decoding_errors(name: PathLike, encoding: str | None) -> Iterator[None]:
 
 
 def _decoding(file: BinaryIO, encoding: str | None) -> TextIO:
-    """UTF-16 where a byte-order mark says so; else in `encoding`, or UTF-8."""
+    """Read as UTF-16 if a byte-order mark says so, and otherwise as `encoding` or UTF-8."""
     buffered = io.BufferedReader(cast(io.RawIOBase, file))
     marked = buffered.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
     return io.TextIOWrapper(buffered, "utf-16" if marked and "32" not in str(encoding) else encoding or "utf-8-sig")
@@ -116,7 +118,7 @@ def write_text(path: PathLike, pieces: Iterable[str], force: bool = True) -> Non
 
 
 def read_chunks(files: Iterable[Path], encoding: str | None = None) -> Iterator[str]:
-    """The text in chunks that end with a line, unless the line is itself longer than a chunk."""
+    """Yield the files' text in chunks. A chunk ends at the end of a line, unless that line is longer than a chunk."""
     held: list[str] = []
     size = 0
     for path in files:

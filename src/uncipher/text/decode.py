@@ -61,6 +61,7 @@ def _opened(source: PathLike | BinaryIO) -> AbstractContextManager[BinaryIO]:
 
 
 def _find_encoding(data: bytes, name: PathLike, lang: str | None) -> str:
+    """Return the codec for a file whose encoding wasn't named, or refuse the file if that can't be told."""
     from charset_normalizer import from_bytes
 
     # Ciphertext looks like noise to the detector, so it gets a high tolerance and only the encodings of Unicode.
@@ -81,6 +82,7 @@ def _find_encoding(data: bytes, name: PathLike, lang: str | None) -> str:
 
 
 def check_encoding(encoding: str | None) -> None:
+    """Refuse a name that isn't a text encoding's."""
     try:
         "a".encode(encoding or "utf-8")
     except (LookupError, ValueError) as error:
@@ -88,6 +90,7 @@ def check_encoding(encoding: str | None) -> None:
 
 
 def check_is_text(text: str, name: PathLike) -> None:
+    """Refuse a text that holds a zero character, as binary files do."""
     if "\0" in text:
         raise InputError(
             f"{name} isn't text: it holds zero bytes, as binary files do; for UTF-16, try --encoding utf-16-le"

@@ -1,4 +1,7 @@
-"""Running text as tokens for translation, and tokens as running text again."""
+"""Splitting running text into tokens for translation, and joining tokens into running text again.
+
+A piece is whatever stands between two spaces.
+"""
 
 import unicodedata
 from collections import Counter
@@ -17,6 +20,7 @@ _TECHNICAL = regex.compile(r"(?!.*[\p{Han}\p{Hiragana}—]).*(?:\d|[@\\/_#=]\w|\
 _LONGEST_PIECE = 2000
 _TRANSLATED_MARKS = regex.compile(r"[,，、،¿¡\p{Sentence_Terminal}-]")
 _ELLIPSIS = regex.compile(r"\.{2,}|…")
+# Where to split a word that has an apostrophe, by `Style.elides`.
 _APOSTROPHES = {
     True: regex.compile(r"(?<=\p{L}')(?=\p{L})"),
     False: regex.compile(r"(?<=\p{L})(?='(?!\p{Lu}\p{Ll})\p{L})"),
@@ -40,7 +44,10 @@ class Style(NamedTuple):
 
 
 def is_tokenised(counts: Mapping[str, int]) -> bool:
-    """From a text's pieces between spaces. Commas and full stops decide, since some languages set off other marks."""
+    """Judge from the counts of a text's pieces whether its punctuation has been set apart already.
+
+    Commas and full stops decide, because some languages put a space before other marks even in prose.
+    """
     apart, attached = (_total(counts, form) for form in (_STOP_APART, _STOP_ATTACHED))
     if apart or attached:
         return attached < MIXED * apart
@@ -52,36 +59,45 @@ def _total(counts: Mapping[str, int], form: regex.Pattern[str]) -> int:
 
 
 def find_style(counts: Mapping[str, int], tokenised: bool) -> Style:
-    votes, marks = 0, Counter[str]()
+    """Learn a corpus's habits with apostrophes and spaces from the counts of its pieces."""
+    votes = 0  # positive if apostrophes go with the word before them
+    marks = Counter[str]()  # how much more often each character stands alone than at the edge of a piece
     for piece, count in counts.items():
         if piece.isalnum():
             continue
         head, apostrophe, tail = _CURLY.sub("'", piece.lower()).partition("'")
-        if apostrophe and head.isalpha() and (tail.isalpha() or not tail):  # the part that isn't a word is bound
-            votes += count * (1 if not tail or counts.get(tail, 0) > max(counts.get(head, 0), count / 10) else -1)
+        if apostrophe and head.isalpha() and (tail.isalpha() or not tail):
+            # The apostrophe goes with the side that isn't a word by itself: `l'` in l'eau, and `'s` in it's.
+            tail_is_word = counts.get(tail, 0) > max(counts.get(head, 0), count / 10)
+            votes += count if tail_is_word or not tail else -count
         for mark in {piece[0], piece[-1]}:
-            marks[mark] += count * (1 if piece == mark else -1)
+            marks[mark] += count if piece == mark else -count
     spaced = () if tokenised else tuple(sorted(mark for mark, lead in marks.items() if lead > 0 and mark in "?!:;"))
     return Style(votes > 0, spaced, tokenised and votes > 0 and _elisions_apart(counts))
 
 
 def _elisions_apart(counts: Mapping[str, int]) -> bool:
-    return sum(count * (1 if piece.endswith("'") else -1) for piece, count in counts.items() if "'" in piece[1:]) > 0
+    """Whether more apostrophes end a piece, as in `l' eau`, than stand inside one."""
+    return sum(count if piece.endswith("'") else -count for piece, count in counts.items() if "'" in piece[1:]) > 0
 
 
 def tokens_of(piece: str, tokenised: bool, style: Style) -> list[str]:
+    """Split one piece into tokens. An apostrophe goes with the word before or after it, as the style says."""
     if piece.isascii() and piece.isalnum():
         return [piece]
     piece = _CURLY.sub("'", unicodedata.normalize("NFC", piece)).replace("\u00ad", "")
     around = None if tokenised or len(piece) > _LONGEST_PIECE else _AROUND.fullmatch(piece)
     if around and _TECHNICAL.match(around[2]):
         return [*_TOKEN.findall(around[1]), around[2], *_TOKEN.findall(around[3])]
-    words = [piece] * bool(piece) if tokenised else _TOKEN.findall(piece)
+    words = [piece] if tokenised and piece else _TOKEN.findall(piece)
     return [part for word in words for part in _APOSTROPHES[style.elides].split(word)]
 
 
 def is_layout(token: str) -> bool:
-    """A bracket, quote, dash or symbol: it stays where it is. Commas, hyphens and sentence marks are translated."""
+    """Whether a token is a bracket, quote, dash or symbol, which stays where it is.
+
+    Commas, hyphens and the marks that end a sentence are translated like words.
+    """
     return not any(map(str.isalnum, token)) and not _TRANSLATED_MARKS.fullmatch(token)
 
 
@@ -90,7 +106,10 @@ def ends_sentence(token: str) -> bool:
 
 
 def names_among(tokens: Sequence[str]) -> list[bool]:
-    """Which have a capital that the start of a sentence doesn't explain. In a title or in capitals, none."""
+    """Mark the tokens that have a capital which the start of a sentence doesn't explain.
+
+    In a title, or in a line of capitals, no token is marked.
+    """
     words = [token for token in tokens if token.isalpha()]
     if "".join(words).isupper() or (len(words) > 4 and sum(word[0].isupper() for word in words) > 0.7 * len(words)):
         return [False] * len(tokens)
@@ -103,7 +122,10 @@ def names_among(tokens: Sequence[str]) -> list[bool]:
 
 
 def joined(tokens: Iterable[str], tokenised: bool, style: Style, glue: Mapping[int, tuple[bool, bool]] = {}) -> str:
-    """Tokenised text has only its apostrophes closed up again. `glue` says, by place, which sides have no space."""
+    """Join tokens into text. In tokenised text, only the apostrophes are closed up again.
+
+    `glue` says, for some positions, whether the token has no space on its left and on its right.
+    """
     written: list[str] = []
     space, last = False, ""
     for place, token in enumerate(tokens):
@@ -117,13 +139,15 @@ def joined(tokens: Iterable[str], tokenised: bool, style: Style, glue: Mapping[i
             left, right = (bool(form.fullmatch(token)) or token == "-" for form in (_CLOSING, _OPENING))
         if not tokenised and not token.isascii() and _UNSPACED.match(token):
             left = right = True
-        written += [" " * (space and not left), token]
+        if space and not left:
+            written.append(" ")
+        written.append(token)
         space, last = not right, token
     return "".join(written)
 
 
 def capitalised(tokens: Sequence[str]) -> list[str]:
-    """With a capital at the start of each sentence. An address stays as it is."""
+    """Return the tokens with a capital at the start of each sentence. An address stays as it is."""
     result, start = [], True
     for token in tokens:
         result.append(

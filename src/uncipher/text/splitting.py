@@ -22,32 +22,42 @@ _PATTERNS = {
 _ATTACHED = regex.compile(r"[^\p{Terminal_Punctuation}]\p{Terminal_Punctuation}+[\p{Pf}\p{Pe}\"']*$")
 _APART = regex.compile(r"\p{Terminal_Punctuation}+")
 _SEPARATORS = frozenset(",;|/-")
-_LEAST_PUNCTUATION = 0.005  # of the pieces; prose has a tenth
-MIXED = 0.2  # attached marks for each that is apart; abbreviations make 0.03, and any more is prose mixed in
+_LEAST_PUNCTUATION = 0.005  # the share of pieces that must end in a mark; in prose it is about a tenth
+# A text with more attached marks than this for each mark that stands apart has prose mixed in. In tokenised text,
+# abbreviations give about 0.03.
+MIXED = 0.2
 _MOST_PARTS = 4  # a group of a book code has up to four: volume, page, line and word
 
 
 def split_piece(piece: str, split: str) -> list[str]:
+    """Split one piece of text without spaces into tokens, by the rule `split`."""
     piece = unicodedata.normalize("NFC", piece)
     return [piece] if split == "spaces" else _PATTERNS[split].findall(piece.replace("’", "'"))
 
 
 def choose_split(counted: Iterable[tuple[str, int]], code: bool) -> str:
-    """From a text's pieces and their counts. One whose punctuation stands apart is tokenised already."""
-    total = attached = apart = parts = bars = 0
+    """Choose a rule from a text's pieces and their counts. `code` says that the text is a word code.
+
+    A text whose punctuation stands apart is tokenised already, and is split only at its spaces.
+    """
+    total = attached = apart = parts = separators = 0
     for piece, count in counted:
         total += count
-        bars += count * (piece in _SEPARATORS)
+        if piece in _SEPARATORS:
+            separators += count
         if piece.isalnum():
             parts += count
         elif _APART.fullmatch(piece):
             apart += count
         else:
-            attached += count * bool(_ATTACHED.search(piece))
+            if _ATTACHED.search(piece):
+                attached += count
             parts += count * len(_PATTERNS["marks"].findall(piece))
     if code and parts > _MOST_PARTS * total:
         return "marks"
-    if code and (attached > 0.6 * total or 0.4 < bars / max(total, 1) < 0.55):
-        return "commas"
+    if code and (attached > 0.6 * total or 0.4 < separators / max(total, 1) < 0.55):
+        return "commas"  # most groups end in a mark, or every other piece is a separator
     prose = attached > max(apart * (1 if code else MIXED), _LEAST_PUNCTUATION * total)
-    return ("clear" if code else "words") if prose else "spaces"
+    if not prose:
+        return "spaces"
+    return "clear" if code else "words"

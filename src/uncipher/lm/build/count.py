@@ -19,20 +19,24 @@ from uncipher.lm.trie import ROOT, levels, trimmed
 
 MAX_TOKENS = 2**32 - 1
 MAX_NGRAMS = 2**30
-SHARDS_IN_HAND = 6  # reading a corpus can feed no more
+SHARDS_IN_HAND = 6  # how many are counted at once; reading the corpus can't keep more workers busy
 
 
 class Counts(NamedTuple):
+    """A trie of n-grams (see `trie`), with the number of times that each occurs."""
+
     token: Ints
     first_child: Ints
     times: Ints  # uint32; the root's is the number of tokens
 
 
 def count_all(shards: Iterable[Ints], order: int, vocabulary_size: int, executor: Workers) -> Counts:
+    """Count the n-grams of all shards, and give every token of the vocabulary a unigram."""
     return merge(count_shards(shards, order, executor), unseen(vocabulary_size))
 
 
 def count_shards(shards: Iterable[Ints], order: int, executor: Workers) -> Counts:
+    """Count the shards in parallel, and merge their counts."""
     in_hand = min(executor.width + 1, SHARDS_IN_HAND)
     return merge_all(ordered_map(executor, partial(count_shard, order=order), shards, in_hand))
 
@@ -61,6 +65,7 @@ def count_shard(tokens: Ints, order: int) -> Counts:
 
 @kernel
 def _distribute(places: Ints, column: Ints, cursor: Ints, out: Ints) -> None:
+    """Do one pass of a radix sort: copy `places` to `out`, in the stable order of their tokens in `column`."""
     for i in range(len(places)):
         token = column[places[i]]
         out[cursor[token]] = places[i]
@@ -69,7 +74,7 @@ def _distribute(places: Ints, column: Ints, cursor: Ints, out: Ints) -> None:
 
 @kernel
 def _compare_neighbours(tokens: Ints, places: Ints, order: int, shared: Ints, length: Ints) -> None:
-    """How long each sorted n-gram is, stopping at </s>, and how much of it the one before has too."""
+    """Find each sorted n-gram's `length`, up to </s>, and how many tokens it has `shared` with the one before."""
     for i in range(len(places)):
         size = 1
         while size < order and tokens[places[i] + size - 1] != END:
@@ -82,6 +87,7 @@ def _compare_neighbours(tokens: Ints, places: Ints, order: int, shared: Ints, le
 
 @kernel
 def _fill(tokens: Ints, places: Ints, shared: Ints, length: Ints, cursor: Ints, counts: Counts) -> None:
+    """Write the trie from the sorted n-grams. `cursor` is the next free node of each level."""
     for i in range(len(places)):
         for k in range(1, length[i] + 1):
             if k > shared[i]:
@@ -93,7 +99,7 @@ def _fill(tokens: Ints, places: Ints, shared: Ints, length: Ints, cursor: Ints, 
 
 
 def unseen(vocabulary_size: int) -> Counts:
-    """Every token with a count of nought: merged in, it gives each one its unigram."""
+    """Return counts of zero for every token. Merging them into other counts gives each token a unigram."""
     token = np.arange(-1, vocabulary_size, dtype=np.int32).clip(0)
     return Counts(token, np.array([1, len(token)], np.int32), np.zeros(len(token), np.uint32))
 
@@ -111,6 +117,7 @@ def merge_all(shards: Iterable[Counts]) -> Counts:
 
 
 def merge(a: Counts, b: Counts) -> Counts:
+    """Return the sum of two tries of counts."""
     room = len(a.token) + len(b.token)  # pages that are never written cost no memory
     if int(a.times[ROOT]) + int(b.times[ROOT]) > MAX_TOKENS or room > MAX_NGRAMS:
         raise InputError(

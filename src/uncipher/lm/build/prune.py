@@ -1,4 +1,4 @@
-"""Choosing the n-grams worth their bytes: those whose counts the next lower order predicts worst."""
+"""Pruning: the n-grams that are kept are those whose counts the next lower order predicts worst."""
 
 import math
 
@@ -10,17 +10,21 @@ from uncipher.lm.build.count import Counts
 from uncipher.lm.ngrams import FIRST_TOKEN, UNKNOWN
 from uncipher.lm.trie import ROOT, trimmed
 
-# Taken from each count, because an n-gram seen once says little about new text.
-CHANCE = 0.9
-# The worth of an occurrence of a word against that of a longer n-gram.
+# This is subtracted from each count, because an n-gram seen once says little about new text.
+DISCOUNT = 0.9
+# The log-likelihood that is taken to be lost for each occurrence of a word that leaves the vocabulary.
 WORD_WORTH = 6.0
 
 
 def worth(counts: Counts, suffix: Ints, fixed_vocabulary: bool) -> Floats:
-    """The log-likelihood lost with each n-gram, raised to that of any longer one that needs it."""
+    """Return the log-likelihood that would be lost by dropping each n-gram.
+
+    An n-gram is worth at least as much as any longer one that has it as a prefix or suffix, so that any threshold
+    leaves a valid model. With a `fixed_vocabulary`, no unigram is dropped.
+    """
     values = np.zeros(len(counts.token), np.float32)
     unigrams = slice(1, counts.first_child[1])
-    values[unigrams] = np.inf if fixed_vocabulary else WORD_WORTH * (counts.times[unigrams] - CHANCE)
+    values[unigrams] = np.inf if fixed_vocabulary else WORD_WORTH * (counts.times[unigrams] - DISCOUNT)
     values[: FIRST_TOKEN + 1] = np.inf
     _worth(counts, suffix, values)
     return values
@@ -33,7 +37,7 @@ def _worth(counts: Counts, suffix: Ints, values: Floats) -> None:
         for node in range(counts.first_child[history], counts.first_child[history + 1]):
             seen, expected = float(counts.times[node]), share * counts.times[suffix[node]]
             if seen > expected:
-                seen = max(seen - CHANCE, expected)
+                seen = max(seen - DISCOUNT, expected)
             # Poisson deviance. The small last term breaks ties, so that any size can be met closely.
             own = (seen * math.log(seen / expected) - seen + expected + 1e-3) * (1 + node % 1009 * 1e-5)
             value = max(values[node], own)
@@ -43,7 +47,10 @@ def _worth(counts: Counts, suffix: Ints, values: Floats) -> None:
 
 
 def select(counts: Counts, suffix: Ints, kept: Ints) -> tuple[Counts, Ints, Ints]:
-    """The counts and suffix links of the nodes `kept`, and the tokens that remain. The rest become <unk>."""
+    """Keep only the nodes `kept`. Return their counts, their suffix links, and the tokens that remain.
+
+    The occurrences of the tokens that are dropped go to <unk>.
+    """
     vocabulary = kept[1 : np.searchsorted(kept, counts.first_child[1])] - 1
     token = np.zeros(counts.first_child[1], np.int32)
     token[vocabulary] = np.arange(len(vocabulary))

@@ -1,4 +1,8 @@
-"""A stored word model made to look like one just counted from a corpus: its words by frequency, and its counts."""
+"""Recovering counts from a stored word model.
+
+The searches for word codes need n-gram counts, and words numbered by frequency, as a corpus gives them. A model file
+has only probabilities.
+"""
 
 import numpy as np
 
@@ -13,19 +17,21 @@ _DISCOUNT = 0.75  # what smoothing usually takes from a count
 
 
 def reshaped(model: Ngrams, vocabulary: list[str], tokens: int) -> tuple[Ngrams, Counts, list[str]]:
-    """Bigrams, and trigrams if it has them.
+    """Return the model cut down to trigrams, its estimated counts, and its vocabulary, with the commonest word first.
 
-    `tokens` is the size of the corpus, or nought. `<unk>` is a word if the corpus had it.
+    `tokens` is the size of the corpus, or 0 if that is unknown. `<unk>` becomes an ordinary word if the corpus had it.
     """
     model = _truncated(model)
     spans = trie.levels(model.first_child)
     shares = _shares(model, spans)
     times = shares * (tokens or _corpus_size(model, spans, shares))
-    times[spans[-1]] += _DISCOUNT / 2  # the share has the other half, from backing off
+    times[spans[-1]] += _DISCOUNT / 2  # undo the discount; backing off has given back about half of it
     times = np.rint(times).clip(1, MAX_TOKENS).astype(np.uint32)
     times[START + 1] = times[END + 1]
     unknown_is_word = model.first_child[UNKNOWN + 2] > model.first_child[UNKNOWN + 1]
-    words = np.array([UNKNOWN] * bool(unknown_is_word) + list(range(FIRST_TOKEN, len(vocabulary))))
+    words = np.arange(FIRST_TOKEN, len(vocabulary))
+    if unknown_is_word:
+        words = np.append(UNKNOWN, words)
     order = np.append(np.arange(FIRST_TOKEN), words[np.argsort(-shares[words + 1], kind="stable")])
     renumbered, old = _renumbered(model, order)
     counts = Counts(renumbered.token, renumbered.first_child, times[old])
@@ -34,7 +40,7 @@ def reshaped(model: Ngrams, vocabulary: list[str], tokens: int) -> tuple[Ngrams,
 
 
 def _corpus_size(model: Ngrams, spans: list[slice], shares: Floats) -> float:
-    """A history's back-off weight is the discounts of its n-grams over its count."""
+    """Estimate the corpus's size. A history's back-off weight is its n-grams' discounts divided by its count."""
     histories = spans[-2]
     fanout = np.diff(model.first_child[histories.start : histories.stop + 1])
     counts = _DISCOUNT * fanout * np.exp(model.backoff[histories].clip(0, 20))
@@ -42,6 +48,7 @@ def _corpus_size(model: Ngrams, spans: list[slice], shares: Floats) -> float:
 
 
 def _truncated(model: Ngrams) -> Ngrams:
+    """Return the model without the orders above ORDER. The short model becomes the highest order."""
     spans = trie.levels(model.first_child)
     if len(spans) <= ORDER + 1:
         return model
@@ -53,7 +60,7 @@ def _truncated(model: Ngrams) -> Ngrams:
 
 
 def _shares(model: Ngrams, spans: list[slice]) -> Floats:
-    """How often each n-gram would end at a token of an endless text that the model wrote."""
+    """Return the relative frequency of each n-gram in endless text drawn from the model, found by power iteration."""
     chance, backoff, suffix = np.exp(-model.cost.astype(float)), np.exp(-model.backoff.astype(float)), model.suffix
     inner, shares = len(backoff), np.zeros(len(chance))
     parent = np.concatenate([[0], *(trie.parents(model.first_child, span) for span in spans[:-1])])
@@ -62,7 +69,7 @@ def _shares(model: Ngrams, spans: list[slice]) -> Floats:
     state[spans[1]] = chance[spans[1]]
     for _ in range(_STEPS):
         state[START + 1], state[ended] = state[ended].sum(), 0
-        reach = state / state.sum()  # of each history: as the longest one, or by backing off
+        reach = state / state.sum()  # the probability of being in each history, or of backing off to it
         for span in spans[-2:0:-1]:
             reach += np.bincount(suffix[span], reach[span] * backoff[span], inner)
         extra = np.zeros(len(chance))  # what longer histories give an n-gram beyond its own chance
@@ -76,7 +83,7 @@ def _shares(model: Ngrams, spans: list[slice]) -> Floats:
 
 
 def _renumbered(model: Ngrams, order: Ints) -> tuple[Ngrams, Ints]:
-    """Token `t` of the result is token `order[t]` of the model. Also gives each new node's old one."""
+    """Return the model in which token `t` is the old token `order[t]`, and the old node of each new node."""
     spans = trie.levels(model.first_child)
     number = np.zeros(spans[1].stop - 1, np.int32)
     number[order] = np.arange(len(order))

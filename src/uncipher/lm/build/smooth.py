@@ -26,7 +26,7 @@ class Discounts(NamedTuple):
 
 
 def estimate_discounts(counts: Counts, suffix: Ints) -> Discounts:
-    """Estimate from the counts before pruning, which removes the rare n-grams that the estimate rests on."""
+    """Estimate the discounts. Pass unpruned counts, because the estimate rests on the rare n-grams."""
     spans = levels(counts.first_child)
     return Discounts(
         *(np.array([_discounts(times[span]) for span in spans]) for times in (_adjust(counts, suffix), counts.times))
@@ -34,6 +34,7 @@ def estimate_discounts(counts: Counts, suffix: Ints) -> Discounts:
 
 
 def _discounts(times: Ints) -> tuple[float, ...]:
+    """Return one order's discounts, from how many of its n-grams occur once, twice, three times and four times."""
     n = [np.count_nonzero(times == k) for k in range(5)]
     if min(n[1:]) == 0:
         return PLAIN_DISCOUNTS
@@ -43,6 +44,7 @@ def _discounts(times: Ints) -> tuple[float, ...]:
 
 
 def _adjust(counts: Counts, suffix: Ints) -> Ints:
+    """Return Kneser-Ney's adjusted counts, in which all occurrences after the same token count as one."""
     adjusted = counts.times.copy()
     _count_once(counts.times, suffix, int(counts.first_child[1]), adjusted)
     return adjusted
@@ -55,12 +57,13 @@ def _count_once(times: Ints, suffix: Ints, first_bigram: int, adjusted: Ints) ->
 
 
 def estimated(counts: Counts) -> Ngrams:
-    """The model of counts that aren't to be pruned."""
+    """Return the smoothed model of counts that aren't to be pruned."""
     suffix = suffix_links(counts.token, counts.first_child)
     return smooth(counts, suffix, estimate_discounts(counts, suffix))
 
 
 def smooth(counts: Counts, suffix: Ints, discounts: Discounts) -> Ngrams:
+    """Turn counts into a model, with both the Kneser-Ney weights and those of the short models (see `Ngrams`)."""
     spans = levels(counts.first_child)
     inner = spans[-1].start
     full = np.ones(len(counts.token), np.float32)
@@ -92,6 +95,10 @@ def _interpolate(
     probability: Floats,
     backoff: Floats,
 ) -> None:
+    """Fill in `probability` for the children of a range of histories, and `backoff` for the histories.
+
+    `lower` holds the probabilities of the next lower order.
+    """
     for history in range(histories[0], histories[1]):
         first, last = counts.first_child[history], counts.first_child[history + 1]
         if first == last:

@@ -36,11 +36,11 @@ DEFAULT_ORDER = {"letters": 7, "spaced": 7, "words": 3, "tokens": 3}
 # The default order for letters in a corpus of fewer than so many. Longer n-grams than these are mostly seen once. They
 # hardly lower the cost of new text, but they reward wrong keys that spell scraps of the corpus.
 SMALL_CORPUS_ORDERS = {20_000: 3, 100_000: 4}
-# How a size is shared out. Where a text has spaces the word model does most of the work.
+# How a limited size is shared among the units. Where a text has spaces the word model does most of the work.
 SHARE = {"letters": 0.3, "spaced": 0.15, "words": 0.55, "tokens": 1.0}
-FINE_STEP = 2**-12  # nats
+FINE_STEP = 2**-12  # nats; stored costs are rounded to multiples of a step
 COARSE_STEP = 0.125  # for a model of limited size, where more n-grams are worth more than precise ones
-_CLOSE_ENOUGH = 0.97  # of the size allowed
+_CLOSE_ENOUGH = 0.97  # pruning stops once a unit fills this share of its room
 _FILE_OVERHEAD = 1000  # bytes, besides the header
 
 
@@ -100,6 +100,7 @@ def train_model(
 
 
 def _orders(unit: str | None, order: int | None, word_order: int | None, limited: bool) -> dict[str, int | None]:
+    """Return the order of each unit that is to be trained. A model of `limited` size has no `tokens` unit."""
     if unit is not None:
         check_choice("the unit", unit, UNITS)
     if unit not in (None, *LETTER_UNITS) and word_order is None:
@@ -127,6 +128,7 @@ def _with_defaults(asked: dict[str, int | None], chunks: Iterable[str], alphabet
 
 
 def _parse_size(size: int | str | None) -> int | None:
+    """Return the bytes in a size such as 20MB or 1.5GiB."""
     if size is None:
         return None
     match = re.fullmatch(r"\s*(\d{1,15}(?:\.\d+)?)\s*(?:([kmg])(i)?)?b?\s*", str(size).lower())
@@ -137,6 +139,7 @@ def _parse_size(size: int | str | None) -> int | None:
 
 
 def _reported(chunks: Iterable[str], unit: str, progress: ProgressCallback) -> Iterator[str]:
+    """Pass the chunks on, reporting how much has been read."""
     read = 0
     for chunk in chunks:
         read += len(chunk)
@@ -153,6 +156,7 @@ def _count(
     executor: Workers,
     progress: ProgressCallback,
 ) -> tuple[Counts, list[str]]:
+    """Return the n-gram counts of one unit, and its vocabulary."""
     if unit == "tokens":
         split = "spaces" if alphabet.cased else "auto"  # the other splits lower the case, and set signs apart
         text = _storable(read_tokens(files, "the corpus", split, encoding=encoding, progress=progress))
@@ -167,16 +171,22 @@ def _count(
 
 
 def _storable(text: Text) -> Text:
-    """A model's vocabulary has the reserved tokens once, and no run of text without breaks."""
+    """Fit a text's vocabulary to a model file.
+
+    The text's own `<unk>`, `<s>` and `</s>` merge with the reserved tokens, and a word that is too long becomes
+    `<unk>`.
+    """
     reserved = dict(zip(RESERVED, (UNKNOWN, END, END), strict=True))
-    merged = np.array([reserved.get(word, i * (len(word) <= LONGEST_WORD)) for i, word in enumerate(text.vocabulary)])
+    merged = np.array(
+        [reserved.get(word, i if len(word) <= LONGEST_WORD else UNKNOWN) for i, word in enumerate(text.vocabulary)]
+    )
     return Text.named(Stream(merged[shard] for shard in text.stream), text.vocabulary, text.split)
 
 
 def _estimate(
     count: Callable[[], tuple[Counts, list[str]]], letters: int, room: int | None, unit: str, progress: ProgressCallback
 ) -> PackedUnit | None:
-    """None if the text has no tokens of this unit."""
+    """Count, smooth and pack one unit, in at most `room` bytes. Return None if the text has no tokens of this unit."""
     counts, vocabulary = count()
     tokens = int(counts.times[ROOT])
     if not tokens or len(vocabulary) == FIRST_TOKEN:
@@ -194,11 +204,13 @@ def _estimate(
 def _fit(
     counts: Counts, suffix: Ints, discounts: Discounts, vocabulary: list[str], letters: int, room: int
 ) -> PackedUnit:
-    """Smooth and pack as many of the worthiest n-grams as fit in `room` bytes."""
+    """Search for the number of n-grams that just fits in `room` bytes, keeping those of most worth, and pack them."""
     tokens = int(counts.times[ROOT])
     worth = prune.worth(counts, suffix, fixed_vocabulary=letters > 0)
     ranked = np.sort(worth)[::-1]
-    fewest = int(np.count_nonzero(np.isinf(worth))) + (letters == 0)
+    fewest = int(np.count_nonzero(np.isinf(worth)))
+    if not letters:
+        fewest += 1  # a unit of words needs at least one word
     fitting: PackedUnit | None = None
     low, high, keep = fewest, len(worth), room // 2  # an n-gram takes about two bytes
     while low <= high and (fitting is None or len(fitting.data) < _CLOSE_ENOUGH * room):

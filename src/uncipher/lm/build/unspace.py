@@ -12,7 +12,7 @@ from uncipher.lm.sample import entropy, sample
 from uncipher.lm.trie import level_sizes, suffix_links
 
 _WORK = 100_000_000  # letters drawn, times the alphabet's size: a few seconds, once
-_LETTERS_AN_NGRAM = 20  # a small model has less to tell
+_LETTERS_AN_NGRAM = 20  # letters drawn for each n-gram; more would teach nothing new about a small model
 
 
 def with_letters(model: Model) -> Model:

@@ -33,6 +33,8 @@ _LINES = 200_000  # between reports of progress
 
 
 class _Section(NamedTuple):
+    """The n-grams of one order: a row of token numbers for each, with its cost and back-off in nats."""
+
     rows: Ints
     cost: Floats
     backoff: Floats
@@ -73,7 +75,7 @@ def import_arpa(
 def load_model_or_arpa(
     source: "PathLike | Model", unit: str, encoding: str | None = None, progress: ProgressCallback = quiet
 ) -> Model:
-    """Open a model, or else import an ARPA file as that unit for this run alone."""
+    """Open a model file. An ARPA file is imported as `unit`, for this run only."""
     if isinstance(source, Model) or source in bundled_names() or zipfile.is_zipfile(source):
         return load_model(source)
     with temporary_file(tempfile.gettempdir()) as converted:
@@ -83,6 +85,7 @@ def load_model_or_arpa(
 
 
 def _parse(lines: Iterable[str], name: PathLike, progress: ProgressCallback) -> tuple[list[str], list[_Section]]:
+    """Return the tokens of an ARPA file, in the order in which it lists them, and a section for each order."""
     numbered = enumerate(lines, 1)
     if not any(line.strip() == "\\data\\" for _, line in numbered):
         raise InputError(f"{name} isn't an ARPA file: it has no \\data\\ line")
@@ -129,6 +132,7 @@ def _parse(lines: Iterable[str], name: PathLike, progress: ProgressCallback) -> 
 def _read_ngram(
     fields: list[str], order: int, tokens: dict[str, int], rows: "array[int]", weights: "array[float]"
 ) -> None:
+    """Append one line's token numbers to `rows`, and its probability and back-off to `weights`."""
     if len(fields) - order not in (1, 2):
         raise ValueError(f"expected a log probability, {order} tokens and perhaps a back-off weight")
     probability, backoff = float(fields[0]), float(fields[-1]) if len(fields) - order == 2 else 0.0
@@ -142,15 +146,23 @@ def _read_ngram(
     weights.extend((max(probability, _LEAST), max(backoff, _LEAST)))
 
 
-def _arrange(tokens: list[str], unit: str | None, space: str | None, alphabet: str | None) -> tuple[str, Alphabet, list[str]]:
-    """The unit, the alphabet, and the vocabulary in the order of a trained model's, with any others after."""
+def _arrange(
+    tokens: list[str], unit: str | None, space: str | None, alphabet: str | None
+) -> tuple[str, Alphabet, list[str]]:
+    """Return the unit, the alphabet and the vocabulary.
+
+    The vocabulary starts as a trained model's does, with the reserved tokens, the letters and the space. Any other
+    tokens follow.
+    """
     ordinary = [token for token in tokens if token not in RESERVED]
     if space is not None and space not in ordinary:
         raise InputError(f"the file has no token {space!r} to stand for the space")
     if unit in ("words", "tokens") or (unit is None and 2 * sum(len(token) > 1 for token in ordinary) > len(ordinary)):
         found = Alphabet(composed(alphabet)) if alphabet else Alphabet.discover([" ".join(ordinary)])
         return unit or "words", found, [*RESERVED, *ordinary]
-    space = space or next((token for token in SPACE_TOKENS if token in ordinary and token not in set(alphabet or "")), None)
+    space = space or next(
+        (token for token in SPACE_TOKENS if token in ordinary and token not in set(alphabet or "")), None
+    )
     if unit == "spaced" and space is None:
         raise InputError("no token of the file looks like the space; name it with --space")
     spaces = [space] if space and unit != "letters" else []
@@ -166,7 +178,7 @@ def _arrange(tokens: list[str], unit: str | None, space: str | None, alphabet: s
 
 
 def _build(sections: list[_Section], vocabulary_size: int) -> Ngrams:
-    """Missing prefixes and suffixes are added at the cost of backing off to them, as KenLM adds them."""
+    """Build the model. As in KenLM, a missing prefix or suffix is added, at the cost that backing off would give it."""
     every = [np.arange(vocabulary_size, dtype=np.int32)[:, None]]
     tails = [section.rows[:, start:] for section in sections for start in range(1, section.rows.shape[1] - 1)]
     token, first_child, nodes = trie.build([section.rows for section in sections] + every + tails)
@@ -201,10 +213,13 @@ def export_arpa(
 
 
 def _lines(model: Ngrams, vocabulary: list[str], progress: ProgressCallback) -> Iterator[str]:
+    """Yield the text of an ARPA file, many lines at a time."""
     spans = trie.levels(model.first_child)[1:]
     # KenLM wants two orders, so a model of unigrams gets one bigram that changes nothing.
     filler = f"\n\\2-grams:\n{_logs(model.cost[END + 1 :])[0]}\t<s> </s>\n" if len(spans) == 1 else ""
-    sizes = trie.level_sizes(model.first_child) + [1] * bool(filler)
+    sizes = trie.level_sizes(model.first_child)
+    if filler:
+        sizes.append(1)
     yield "\\data\\\n"
     yield from (f"ngram {order}={size}\n" for order, size in enumerate(sizes, 1))
     names = np.array(vocabulary, object)
@@ -218,12 +233,14 @@ def _lines(model: Ngrams, vocabulary: list[str], progress: ProgressCallback) -> 
                 columns.append(names[model.token[ancestors]].tolist())
                 ancestors = (np.searchsorted(model.first_child, ancestors, "right") - 1).astype(np.int32)
             fields = [_logs(model.cost[nodes]), list(map(" ".join, zip(*reversed(columns), strict=True)))]
-            fields += [] if span == spans[-1] else [_logs(model.backoff[nodes])]
+            if span != spans[-1]:
+                fields.append(_logs(model.backoff[nodes]))
             yield "\n".join(map("\t".join, zip(*fields, strict=True))) + "\n"
     yield filler + "\n\\end\\\n"
 
 
 def _logs(costs: Floats) -> list[str]:
+    """Format costs as base-10 log probabilities. Each distinct value is formatted once, for speed."""
     distinct, inverse = np.unique(costs, return_inverse=True)
     texts: list[str] = np.array([f"{0 - cost / _LN10:.7g}" for cost in distinct.tolist()], object)[inverse].tolist()
     return texts

@@ -17,6 +17,8 @@ MAX_COST = 1000.0  # nats
 
 
 def pack(model: Ngrams, step: float) -> Iterator[tuple[str, Planes]]:
+    """Yield the name and byte planes of each stored array. Costs are rounded to multiples of `step`."""
+
     def steps(costs: Floats) -> Ints:
         return np.rint(costs / np.float32(step)).astype(np.int32)
 
@@ -27,7 +29,7 @@ def pack(model: Ngrams, step: float) -> Iterator[tuple[str, Planes]]:
         yield f"{order}-cost", _planes(steps(model.cost[span]))
         if span != spans[-1]:
             fanout = np.diff(model.first_child[span.start : span.stop + 1])
-            childless_last = np.argsort(fanout == 0, kind="stable")  # their back-off is nought
+            childless_last = np.argsort(fanout == 0, kind="stable")  # their back-offs are all 0
             backoff = steps(model.backoff[span][childless_last])
             yield f"{order}-fanout", _planes(fanout)
             yield f"{order}-backoff", _planes(backoff)
@@ -39,13 +41,13 @@ def pack(model: Ngrams, step: float) -> Iterator[tuple[str, Planes]]:
 
 
 def _rank_gaps(model: Ngrams, histories: slice, span: slice) -> Ints:
-    """Each n-gram's rank; or, after a history's first, how many ranks it skips."""
+    """Return the rank of each history's first n-gram, and for each later n-gram the number of ranks that it skips."""
     starts = model.first_child[histories.start : histories.stop + 1] - span.start
-    fertile = starts[1:] > starts[:-1]
-    firsts, suffix = starts[:-1][fertile], model.suffix[span]
+    has_children = starts[1:] > starts[:-1]
+    firsts, suffix = starts[:-1][has_children], model.suffix[span]
     gaps = np.ediff1d(suffix, to_begin=np.int32(0))
     gaps -= 1
-    gaps[firsts] = suffix[firsts] - model.first_child[model.suffix[histories][fertile]]
+    gaps[firsts] = suffix[firsts] - model.first_child[model.suffix[histories][has_children]]
     return gaps
 
 
@@ -91,12 +93,14 @@ def _require(sound: bool | np.bool_) -> None:
 
 
 def _planes(numbers: Ints) -> Planes:
+    """Split integers into planes: all their lowest bytes, then all their next bytes, and so on as far as needed."""
     folded = (numbers << 1 ^ numbers >> 31).astype("<i4", copy=False).view("<u4")  # 0, -1, 1, -2 become 0, 1, 2, 3
     width = max(1, (int(folded.max()).bit_length() + 7) // 8)
     return [folded.view(np.uint8)[byte::4].tobytes() for byte in range(width)]
 
 
 def _numbers(planes: Planes, size: int) -> Ints:
+    """Put `size` integers together again from their planes."""
     _require(1 <= len(planes) <= 4 and all(len(plane) == size for plane in planes))
     folded = np.zeros(size, "<u4")
     for byte, plane in enumerate(planes):

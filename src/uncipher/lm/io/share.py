@@ -1,4 +1,4 @@
-"""Models between processes: the file travels once, and after that a model is pickled as its digest."""
+"""Sending models to other processes. The file is sent once, and after that a model is pickled as its digest."""
 
 import copyreg
 from collections import OrderedDict
@@ -11,12 +11,12 @@ from uncipher.core.errors import InputError
 from uncipher.lm.build.unspace import with_letters
 from uncipher.lm.model import Model, load_model
 
-_KEPT = 8
+_KEPT = 8  # how many received models a process holds
 _received: OrderedDict[str, Model] = OrderedDict()
 
 
 def sharing(model: Model | None) -> Callable[[], None] | None:
-    """The function that gives another process a model that it doesn't have already."""
+    """Return a function that another process calls to receive the model, or None if every process has it already."""
     if model is None or model.bundled:
         return None
     return partial(_receive, str(model.path), model.content())
@@ -30,6 +30,7 @@ def _receive(name: str, content: bytes) -> None:
 
 
 def _find(name: str, digest: str, letters: bool) -> Model:
+    """Unpickle a model: find it among those received, or load it by name."""
     model = _received.get(digest) or load_model(name)
     if model.digest != digest:
         raise InputError(f"a worker's model {name} isn't the same as this one's; install the same uncipher on all")

@@ -28,7 +28,7 @@ _MAX_TOKEN_BYTES = 256  # on average
 @dataclass(frozen=True)
 class UnitInfo:
     ngrams: list[int]  # how many of each order
-    tokens: int  # in the corpus; 0 if imported
+    tokens: int  # the size of the corpus; 0 for an imported model
     step: float  # costs are whole multiples of this, in nats
     entropy: float = 0.0  # nats a letter; not kept for words
 
@@ -53,7 +53,7 @@ class PackedUnit:
 
 
 def pack_unit(model: Ngrams, vocabulary: list[str], tokens: int, step: float, letters: int) -> PackedUnit:
-    """`letters` is the `letter_count` of the unit."""
+    """Pack one unit for the file. `tokens` is the size of its corpus, and `letters` is its `letter_count`."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         add_member(archive, "vocabulary", "\n".join(vocabulary).encode())
@@ -80,6 +80,7 @@ def write_model(path: PathLike, header: Header, units: Mapping[str, PackedUnit])
 
 @contextmanager
 def _reading(file: BinaryIO, name: PathLike) -> Iterator[zipfile.ZipFile]:
+    """Open the archive, and turn any sign of damage into an InputError that says what the file is."""
     try:
         with zipfile.ZipFile(file) as archive:
             yield archive
@@ -97,11 +98,13 @@ def _reading(file: BinaryIO, name: PathLike) -> Iterator[zipfile.ZipFile]:
 
 
 def read_member(archive: zipfile.ZipFile, name: str, most: int) -> bytes:
+    """Read at most `most + 1` bytes of a member, so that a damaged archive can't fill the memory."""
     with archive.open(name) as member:
         return member.read(most + 1)
 
 
 def read_header(file: BinaryIO, name: PathLike) -> Header:
+    """Read and check the header. `name` is what errors call the file."""
     with _reading(file, name) as archive:
         fields = json.loads(read_member(archive, _HEADER, _MAX_HEADER))
         if fields["format"] > FORMAT:

@@ -1,6 +1,6 @@
-"""The cost of a whole reading under all that a model knows: long letter n-grams and word n-grams together.
+"""The full score of a candidate plaintext: a weighted mean of its costs under long letter n-grams and word n-grams.
 
-Without spaces, the word model scores the best way found to break the letters into words.
+For a text without spaces, the word model scores the best way that it finds to break the letters into words.
 """
 
 from typing import NamedTuple
@@ -15,16 +15,18 @@ from uncipher.lm.ngrams import FIRST_TOKEN, NO_HISTORY, UNKNOWN, Ngrams, advance
 from uncipher.lm.trie import MISSING, ROOT, find_child
 
 # Tuned on cryptograms and homophonic ciphers from the development corpus; the optimum is broad.
-WORD_SHARE = 0.85  # of the cost; the rest is the letters'
-UNKNOWN_WORD = 3.5  # nats, besides its spelling
-UNKNOWN_LETTER = 0.6  # more for each of its letters, where there are no breaks to show that it is one word
-SECOND_SPACE = 5.0  # the corpus has none, but a cipher with symbols for the space does
+WORD_SHARE = 0.85  # the word model's weight in the cost; the letter model has the rest
+UNKNOWN_WORD = 3.5  # nats for a word that the lexicon lacks, besides the cost of its letters
+UNKNOWN_LETTER = 0.6  # extra nats for each letter of an unknown word, in a text without spaces
+SECOND_SPACE = 5.0  # nats for a space after a space, which a cipher may have but the corpus never does
 _RUNNER_UP = 4.0  # nats within which a second way of breaking the words is followed
 NO_SPACE = -1
-SILENT = -1  # in a key: the symbol stands for nothing
+SILENT = -1  # a key's entry for a null
 
 
 class FullModel(NamedTuple):
+    """All that the kernels need to score a plaintext."""
+
     letters: Ngrams
     words: Ngrams
     lexicon: Lexicon
@@ -33,6 +35,7 @@ class FullModel(NamedTuple):
 
 
 def full_model(model: Model, unit: str) -> FullModel:
+    """Gather the arrays for a unit of letters. A model that has no words is scored by its letters alone."""
     letters = model.ngrams(unit)
     space = model.alphabet.space if unit == "spaced" else NO_SPACE
     if "words" not in model.units:
@@ -41,7 +44,11 @@ def full_model(model: Model, unit: str) -> FullModel:
 
 
 class _Workspace(NamedTuple):
-    """For each place, its letter and that letter's cost; and two slots, for the best two ways to end a word there."""
+    """The kernels' scratch arrays.
+
+    `plain` and `letter_cost` have an entry for each position. The others have two slots for each position, for the two
+    best paths that end a word there.
+    """
 
     plain: Ints
     letter_cost: Floats
@@ -56,7 +63,7 @@ class _Workspace(NamedTuple):
 
 
 def plaintext_costs(model: FullModel, text: Ints, keys: Ints) -> Floats:
-    """The cost, in nats, of a text of symbols under each of the keys."""
+    """Return the cost, in nats, of a text of symbols under each key. A key is a row with a letter for each symbol."""
     costs = np.empty(len(keys))
     text, keys = np.ascontiguousarray(text, np.int32), np.ascontiguousarray(keys, np.int32)
     _plaintext_costs(model, text, keys, _Workspace.for_length(len(text)), costs)
@@ -64,7 +71,7 @@ def plaintext_costs(model: FullModel, text: Ints, keys: Ints) -> Floats:
 
 
 def word_starts(model: FullModel, letters: Ints) -> list[int]:
-    """Where the words of a text without spaces begin."""
+    """Return the positions at which the words of a text without spaces begin."""
     work = _Workspace.for_length(len(letters))
     _plaintext_costs(
         model, letters.astype(np.int32), np.arange(letters.max() + 1, dtype=np.int32)[None], work, np.empty(1)
@@ -111,6 +118,7 @@ def _unknown_cost(model: FullModel, state: int) -> float:
 
 @inlined
 def _spaced_cost(model: FullModel, work: _Workspace, length: int) -> float:
+    """Return the word model's cost of a text with spaces. An unknown word also pays for its letters."""
     total, spelling, node, state = 0.0, 0.0, wide(ROOT), wide(NO_HISTORY)
     for place in range(length + 1):
         letter = wide(work.plain[place] if place < length else model.space)
@@ -133,7 +141,7 @@ def _spaced_cost(model: FullModel, work: _Workspace, length: int) -> float:
 
 @inlined
 def _unspaced_cost(model: FullModel, work: _Workspace, length: int) -> float:
-    """Viterbi over word breaks, keeping two histories at each place."""
+    """Return the word model's cost of the best word breaks, by a Viterbi search with two paths a position."""
     for slot in range(2 * length + 2):
         work.best[slot], work.state[slot] = np.inf, MISSING
     work.best[0], work.state[0] = 0.0, NO_HISTORY
@@ -160,7 +168,7 @@ def _unspaced_cost(model: FullModel, work: _Workspace, length: int) -> float:
 
 @inlined
 def _offer(work: _Workspace, slot: int, cost: float, state: int, came_from: int) -> None:
-    """Put a path into a place's two slots, if it is better. Paths in the same state share one."""
+    """Put a path into a position's two slots if it beats one of them. Of two paths in the same state, one is kept."""
     if state != work.state[slot]:
         if cost < work.best[slot]:
             work.best[slot + 1], work.state[slot + 1] = work.best[slot], work.state[slot]

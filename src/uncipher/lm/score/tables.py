@@ -17,8 +17,8 @@ STEPS_PER_NAT = 10  # a byte then reaches 25.5 nats
 MOST_ORDER = 5
 _MOST_ENTRIES = 2**25
 _MOST_GAP_BYTES = 2**27
-# For the annealer. No window costs more than the floor above the likeliest, in nats a letter. The blur is the share of
-# letters taken to be random, which gives a key that is partly right some credit.
+# The annealer's table caps the cost of a window at JOINT_FLOOR nats a letter above that of the likeliest window. It
+# also takes a share JOINT_BLUR of the letters to be random, so that a key that is partly right gets some credit.
 JOINT_FLOOR, JOINT_BLUR = 4.45, 0.03
 JOINT_STEPS = 255 / JOINT_FLOOR
 
@@ -34,7 +34,9 @@ class Conditionals(NamedTuple):
     size: int
 
     def places(self, codes: Ints) -> Ints:
-        """In `cost`, of each letter of a text after as many letters as there are."""
+        """Return the index into `cost` of each letter of a text, with as long a history as the table and the text
+        allow.
+        """
         order, index = len(self.start) - 1, np.zeros(len(codes), np.int64)
         for back in range(min(order, len(codes))):
             index[back:] += codes[: len(codes) - back].astype(np.int64) * self.size**back
@@ -45,7 +47,7 @@ class Gaps(NamedTuple):
     """The joint cost of a window of `order` letters, for every letter that could fill its gaps, in one row.
 
     A pattern of gaps is a bit mask over the window's places. Its row is `start[mask]` plus the sum, over
-    the other places, of the letter times `stride[mask, place]`. The last row is of noughts.
+    the other places, of the letter times `stride[mask, place]`. The last row is all zeros.
     """
 
     rows: Ints
@@ -54,7 +56,7 @@ class Gaps(NamedTuple):
 
 
 def conditionals(model: Model, unit: str, most: int = MOST_ORDER) -> Conditionals:
-    """The table of the highest order, up to `most`, that the model has and that fits in memory."""
+    """Return the table of conditional costs of the highest order, up to `most`, that the model has and that fits."""
     size = letter_count(model.alphabet, unit)
     order = max(k for k in range(1, min(len(model.units[unit].ngrams), most) + 1) if size**k <= _MOST_ENTRIES)
 
@@ -66,7 +68,7 @@ def conditionals(model: Model, unit: str, most: int = MOST_ORDER) -> Conditional
 
 
 def gaps(model: Model, unit: str, most: int = MOST_ORDER) -> Gaps:
-    """The table of the highest order, up to `most`, that fits in memory."""
+    """Return the annealer's table of the highest order, up to `most`, that fits in memory."""
     size = letter_count(model.alphabet, unit)
     width = -(-size // LANES) * LANES
     order = max(k for k in range(1, most + 1) if ((size + 1) ** k - size**k) * width <= _MOST_GAP_BYTES)
@@ -86,9 +88,9 @@ def gaps(model: Model, unit: str, most: int = MOST_ORDER) -> Gaps:
 
 
 def _short_costs(model: Ngrams, size: int, order: int) -> Iterator[Floats]:
-    """For each order up to `order`, an array with an axis for each letter of the n-gram."""
+    """Yield the short model's costs for each order up to `order`, as an array with an axis for each letter."""
     spans = levels(model.first_child)
-    place = np.zeros(1, np.int64)  # of each node of the level before in its array; negative if it has none
+    place = np.zeros(1, np.int64)  # each history's index in its order's array; negative if it isn't all letters
     full = np.zeros((), np.float32)
     for k in range(1, order + 1):
         lower = np.broadcast_to(full, (size,) * k)
@@ -110,10 +112,12 @@ def _short_costs(model: Ngrams, size: int, order: int) -> Iterator[Floats]:
 
 
 def _bytes(steps: Floats) -> Ints:
+    """Round costs to bytes. The array that is given is overwritten."""
     return np.rint(steps, out=steps).clip(0, 255, out=steps).astype(np.uint8)
 
 
 def _gap_rows(joint: Ints, width: int) -> Gaps:
+    """Lay out the joint costs for every pattern of gaps. All the gaps of a window get the same letter."""
     order, size = joint.ndim, len(joint)
     rows = np.full(((size + 1) ** order - size**order + 1, width), 255, np.uint8)
     rows[-1] = 0
@@ -138,7 +142,7 @@ def _aligned(rows: Ints) -> Ints:
 
 
 def states_after(model: Model, unit: str, table: Conditionals) -> Ints:
-    """The model's state after each of a table's longest n-grams, from which longer ones can be scored."""
+    """Return the model's state after each of a table's longest n-grams, from which longer n-grams can be scored."""
 
     def build() -> dict[str, Array]:
         states = np.array([NO_HISTORY], np.int32)
