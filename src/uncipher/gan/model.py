@@ -18,6 +18,7 @@ from uncipher.core.errors import InputError
 from uncipher.core.extras import require
 from uncipher.core.files import PathLike, file_errors, replacing
 from uncipher.gan.measures import Check
+from uncipher.gan.plot import PlaceMapping, draw
 from uncipher.lm.stream import Readable
 from uncipher.text.splitting import NO_READING
 
@@ -72,9 +73,8 @@ class GanModel:
 
     def plot(self, path: PathLike) -> None:
         """Draw the training curves and the mapping."""
-        from uncipher.gan.plot import draw
-
-        draw(self, path)
+        mappings = list(map(PlaceMapping, self.symbols, self.counts, self.readings))
+        draw(path, str(self), self.history, mappings, self.meanings)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
