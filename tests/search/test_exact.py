@@ -20,7 +20,7 @@ from uncipher.search.substitution.ilp import solve_program
 @pytest.mark.parametrize("order", [2, 3])
 @settings(max_examples=60)
 @given(st.lists(st.integers(0, 5), min_size=1, max_size=25), st.booleans(), st.booleans())
-def test_both_find_what_brute_force_does(tiny_model, order, text, locked, tolls):
+def test_both_find_what_brute_force_does(tiny_model, order, text, locked, multipliers):
     """Symbol 4 is an unreadable sign, which takes no letter from the others, and symbol 5 the word break."""
     table, problem = conditionals(tiny_model, "spaced", order), Problem.plain(np.array(text), 6, 5)
     problem.loose[4:], problem.locks[5], problem.locks[0] = True, 5, 3 if locked and 0 in text else -1
@@ -30,7 +30,7 @@ def test_both_find_what_brute_force_does(tiny_model, order, text, locked, tolls)
     )
     allowed = allowed_letters(problem, 6, problem.locks)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(relaxation, "_TOLL_ROUNDS", 50 * tolls)
+        patch.setattr(relaxation, "_SUBGRADIENT_ROUNDS", 50 * multipliers)
         patch.setattr(relaxation, "_ARCS_A_CALL", 500)
         found = astar(problem, table, keys[-1], Budget()), solve_program(problem, table, allowed, 60)
     assert [(key_cost(problem, table, key), proved) for key, proved in found] == [

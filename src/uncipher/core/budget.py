@@ -1,4 +1,4 @@
-"""The time that a search may take, and the user's wish to stop it."""
+"""The time limit of a search, together with the user's request to stop it."""
 
 import signal
 import threading
@@ -10,6 +10,7 @@ from uncipher.core.setup import setup_clock
 
 
 def _now() -> float:
+    """Return the time in seconds on a clock that stands still during set-up."""
     return time.perf_counter() - setup_clock.seconds()
 
 
@@ -18,7 +19,10 @@ class OutOfTimeError(Exception):
 
 
 class Budget:
-    """Searches poll `spent` every few milliseconds. The clock stands still during set-up."""
+    """A budget is spent once `seconds` have passed or `stop` is set. Searches poll it every few milliseconds.
+
+    Time that goes on set-up, such as compiling, doesn't count.
+    """
 
     def __init__(self, seconds: float = float("inf"), stop: threading.Event | None = None) -> None:
         self._start = _now()
@@ -36,6 +40,7 @@ class Budget:
 
     @property
     def stopped(self) -> bool:
+        """Whether this budget, or one that it is a part of, has been told to stop."""
         return any(stop.is_set() for stop in self._stops)
 
     @property
@@ -54,11 +59,14 @@ class Budget:
 
     @property
     def cut_short(self) -> bool:
-        """Whether any search has found its time up."""
+        """Whether a search has polled this budget, or a part of it, after its time ran out."""
         return self._ran_out.is_set()
 
     def part(self, reserve: float = 0.0) -> "Budget":
-        """The same time less a reserve, in seconds, for what must follow. Stopping it doesn't stop the whole."""
+        """Return a budget that ends `reserve` seconds earlier, to leave time for what must follow.
+
+        The reserve is at most an eighth of the time. Stopping the part doesn't stop the whole.
+        """
         part = Budget()
         vars(part).update(vars(self))
         part._end -= min(reserve, (self._end - self._start) / 8)
@@ -66,7 +74,7 @@ class Budget:
         return part
 
     def __reduce__(self) -> tuple[type["Budget"], tuple[float]]:
-        """Another process gets the time that is left."""
+        """A budget that is sent to another process holds the time that is left when it is pickled."""
         return Budget, (self.left,)
 
     def stop(self) -> None:
@@ -74,15 +82,15 @@ class Budget:
 
     @contextmanager
     def stopped_by_ctrl_c(self) -> Iterator[None]:
-        """Let Ctrl-C end the search in good order. A second one interrupts as usual."""
+        """Make Ctrl-C stop this budget, so that the search returns its best. A second Ctrl-C interrupts as usual."""
 
         def handle(*_: object) -> None:
             if self.stopped:
                 raise KeyboardInterrupt
             self.stop()
 
-        ours = threading.current_thread() is threading.main_thread()
-        if not ours or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        in_main_thread = threading.current_thread() is threading.main_thread()
+        if not in_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
             yield
             return
         signal.signal(signal.SIGINT, handle)

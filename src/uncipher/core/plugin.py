@@ -1,4 +1,4 @@
-"""How a set-up function reaches each Dask worker. Only `cluster` imports this, once Dask is known to be there."""
+"""The Dask plugin that runs a set-up function on each worker. Import it only once Dask is known to be installed."""
 
 import pickle
 from collections.abc import Callable
@@ -7,8 +7,10 @@ from distributed import WorkerPlugin
 
 
 class RunOnce(WorkerPlugin):  # type: ignore[misc]
+    """Dask calls `setup` on every worker, including those that join or restart later."""
+
     def __init__(self, function: Callable[[], None] | None) -> None:
-        self._function = pickle.dumps(function)  # so that the scheduler needn't open it
+        self._function = pickle.dumps(function)  # as bytes, so that the scheduler doesn't unpickle it
 
     def setup(self, worker: object) -> None:
         if function := pickle.loads(self._function):

@@ -1,4 +1,4 @@
-"""How long work tells its caller where it stands."""
+"""The reports by which a long task tells its caller how far it has come."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,14 +7,17 @@ from typing import Any, TypeAlias
 
 @dataclass(frozen=True)
 class Progress:
-    stage: str
-    fraction: float | None = None  # of the most that the work may take, where that is known
-    preview: str = ""  # the start of the best reading so far
-    best: Callable[[], Any] | None = None  # from `solve`: makes a Solution of it. A new one means a new reading
+    """One report, which is passed to the caller's `progress` function."""
+
+    stage: str  # what is being done, in words
+    fraction: float | None = None  # the share of the time limit or of the work that is used, if that is known
+    preview: str = ""  # the start of the best plaintext so far
+    # Only `solve` gives this. It returns the best candidate as a Solution, and is a new function when that changes.
+    best: Callable[[], Any] | None = None
 
 
 ProgressCallback: TypeAlias = Callable[[Progress], None]
 
 
 def quiet(_progress: Progress) -> None:
-    """The callback for a caller who gave none."""
+    """Ignore a report. This is the default callback."""

@@ -10,11 +10,11 @@ log = logging.getLogger("uncipher")
 
 
 class _SetupClock:
-    """The time during which at least one thread of this process was setting up."""
+    """Measures the time during which at least one thread of this process was setting up."""
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
-        self._depth = 0
+        self._depth = 0  # how many `counting` blocks are open, in all threads
         self._since = 0.0
         self._total = 0.0
 
@@ -23,12 +23,13 @@ class _SetupClock:
             return self._total + (time.perf_counter() - self._since if self._depth else 0.0)
 
     def add(self, seconds: float) -> None:
-        """Of set-up on another machine, for which this process has waited."""
+        """Count set-up on another machine, for which this process has waited."""
         with self._lock:
             self._total += seconds
 
     @contextmanager
     def counting(self) -> Iterator[None]:
+        """Count the block as set-up. Blocks that overlap are counted once."""
         self._nest(1)
         try:
             yield
@@ -46,7 +47,7 @@ _announced: set[str] = set()
 
 
 def announce(message: str) -> None:
-    """Say, once a process, why the user is waiting."""
+    """Log why the user is waiting. Each message is logged only once in a process."""
     if message not in _announced:
         _announced.add(message)
         log.info(message)

@@ -1,4 +1,4 @@
-"""`train_gan`, the public function."""
+"""`train_gan`, the public function, which checks the options, reads the two banks, trains, and saves the model."""
 
 import time
 from collections.abc import Iterable, Mapping
@@ -21,7 +21,8 @@ from uncipher.lm.stream import Readable, paths_of, sources_of
 from uncipher.words.options import MAX_PERIOD
 
 MAX_VOCABULARY = 2000
-MAX_CELLS = 16_000_000  # the period times the square of the vocabulary; a step then takes seconds, and 3 GB
+# The size of a generator's table, in cells, is the period times the square of the vocabulary.
+MAX_CELLS = 16_000_000  # a step then takes seconds, and 3 GB
 MIN_TOKENS = 200
 _WORTH_THREADS = 25_000  # cells; with fewer, a second thread only waits
 
@@ -73,19 +74,22 @@ def train_gan(
         banks = word_banks(sources, period, vocabulary, unknown, progress)
     else:
         banks = character_banks(sources, period, vocabulary, format)
-    _vet(banks, "words" if tokens == "words" else banks.format, banks.cipher.period if chosen.fold else chosen.length)
+    positions = banks.cipher.period if chosen.fold else chosen.length
+    _report_and_check(banks, "words" if tokens == "words" else banks.format, positions)
 
     from uncipher.gan import training
     from uncipher.gan.tensors import TensorCheckpoint
 
     small = not chosen.batch and banks.cipher.period * banks.size**2 < _WORTH_THREADS
-    place, threads = training.choose_device(device), threads or (1 if small else usable_cores())
-    log.info(f"device: {training.describe_device(place, threads)}")
+    torch_device = training.choose_device(device)
+    threads = threads or (1 if small else usable_cores())
+    log.info(f"device: {training.describe_device(torch_device, threads)}")
     saved = TensorCheckpoint(checkpoint, [banks.cipher.digest, banks.plain.digest, asdict(chosen), seed])
-    with training.own_torch(place, threads):
-        trained = training.Trainer(banks, chosen, place, seed or 0, saved).run(progress)
+    with training.own_torch(torch_device, threads):
+        trained = training.Trainer(banks, chosen, torch_device, seed or 0, saved).run(progress)
     options: dict[str, Any] = {"tokens": tokens, "preset": preset, "settings": asdict(chosen), "seed": int(seed or 0)}
-    options |= {"period": period and int(period), "vocabulary": vocabulary and int(vocabulary)}
+    for name, number in (("period", period), ("vocabulary", vocabulary)):
+        options[name] = None if number is None else int(number)  # JSON can't hold NumPy's integers
     model = GanModel(
         readings=trained.readings[:, :, : banks.plain.size],
         counts=banks.cipher.counts(banks.size),
@@ -101,7 +105,7 @@ def train_gan(
         best=trained.best,
         settings={
             "options": options | {"format": format, "unknown": unknown},
-            "device": str(place),
+            "device": str(torch_device),
             "version": VERSION,
         },
         seconds=round(time.perf_counter() - started, 2),
@@ -113,18 +117,20 @@ def train_gan(
     return model
 
 
-def _vet(banks: Banks, noun: str, span: int) -> None:
+def _report_and_check(banks: Banks, noun: str, positions: int) -> None:
     """Say how the texts were read, and refuse those that can't be trained on."""
     period = banks.cipher.period
     for name, bank in (("cipher", banks.cipher), ("corpus", banks.plain)):
-        key = f", period {period}{', anew on each line' * banks.restart}" * (bank.period > 1)
+        key = ""
+        if bank.period > 1:
+            key = f", period {period}, anew on each line" if banks.restart else f", period {period}"
         log.info(f"{name}: {len(bank.tokens):,} {noun}, a vocabulary of {bank.size:,}{key}")
         if len(bank.tokens) < MIN_TOKENS or bank.size < 2:
             raise InputError(
                 f"the {name} needs at least {MIN_TOKENS} {noun}, not all alike; for a short one, use `solve`"
             )
-    if span * banks.size**2 > MAX_CELLS:
-        most = int((MAX_CELLS / span) ** 0.5) - 1
+    if positions * banks.size**2 > MAX_CELLS:
+        most = int((MAX_CELLS / positions) ** 0.5) - 1
         raise InputError(
-            f"a vocabulary of {banks.size:,} at {span} positions is too large; give --vocabulary {most} or less"
+            f"a vocabulary of {banks.size:,} at {positions} positions is too large; give --vocabulary {most} or less"
         )

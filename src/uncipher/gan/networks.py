@@ -1,4 +1,4 @@
-"""The generators and discriminators of section 4.3, and the smaller ones that can take their places.
+"""The generators and discriminators of Gomez et al. 2018, section 4.3, and the smaller ones that can take their places.
 
 Sequences are shaped (position, sample, features), and a token is a row of probabilities.
 """
@@ -11,15 +11,18 @@ from torch import Tensor, nn
 
 from uncipher.gan.settings import Settings
 
-_GENERATOR, _RESIDUALS = (32, 64, 128), 5
-_CHANNELS, _KERNEL, _DROPOUT = (32, 64, 128, 256, 512, 1024), 15, 0.5
+_GENERATOR, _RESIDUALS = (32, 64, 128), 5  # the widths of the generator's first layers, and its residual blocks
+_CHANNELS, _KERNEL, _DROPOUT = (32, 64, 128, 256, 512, 1024), 15, 0.5  # of the convolutional discriminator
 _HIDDEN, _RANK = 128, 64  # of the discriminator of pairs
 _LEAST_LOG = -30.0  # products of smaller probabilities would be subnormal, which is very slow
-_NOISE = 0.01  # in a new table
+_NOISE = 0.01  # the standard deviation of a new table's logits
 
 
 class Embedding(nn.Module):
-    """A convex combination of the tokens' vectors (equation 6), or else the raw probabilities."""
+    """Turns a row of probabilities into that mixture of the tokens' vectors (equation 6).
+
+    With the setting `embeddings` off, it passes the probabilities on unchanged.
+    """
 
     def __init__(self, size: int, settings: Settings) -> None:
         super().__init__()
@@ -31,17 +34,19 @@ class Embedding(nn.Module):
 
 
 def _cyclic(rows: Tensor, length: int) -> Tensor:
+    """Repeat the rows in turn until there are `length` of them."""
     return rows if len(rows) == length else rows[torch.arange(length, device=rows.device) % len(rows)]
 
 
 class Timing(nn.Module):
-    """Tells each token its position, of which there are `span` before they repeat."""
+    """The paper's timing signal, which encodes each token's position. The positions repeat after `span`."""
 
     def __init__(self, width: int, span: int, settings: Settings) -> None:
         super().__init__()
         self.kind = settings.timing
-        self.width = width + settings.width * (self.kind == "concatenated")
+        self.width = width
         if self.kind == "concatenated":
+            self.width += settings.width
             self.signal: Tensor = nn.Parameter(torch.randn(span, 1, settings.width))
         else:  # Vaswani et al. 2017, section 3.5
             angles = torch.arange(span)[:, None] * 1e-4 ** (torch.arange(0, width, 2) / width)
@@ -79,9 +84,9 @@ class NetworkGenerator(nn.Module):
 
 
 class TableGenerator(nn.Module):
-    """A logit for each position, token and reading, which is all that a pointwise network can compute.
+    """A logit for each position, input token and output token, which is all that a pointwise network can compute.
 
-    It learns by mirror descent: a logit moves by the gradient of its *probability*, so a reading that was once
+    It learns by mirror descent: a logit moves by the gradient of its *probability*, so an output that was once
     ruled out can come back.
     """
 
@@ -90,6 +95,7 @@ class TableGenerator(nn.Module):
         self.logits = nn.Parameter(_NOISE * torch.randn(1 if settings.timing == "none" else span, size, size))
 
     def table(self, span: int) -> Tensor:
+        """Return the probabilities. Their gradient passes straight through to the logits, skipping the softmax."""
         fixed = self.logits.detach()
         return _cyclic(fixed.softmax(-1) + (self.logits - fixed), span)
 
@@ -100,13 +106,15 @@ class TableGenerator(nn.Module):
     def descend(self, rates: Tensor) -> None:
         """Take a step, at a rate for each position and token."""
         assert self.logits.grad is not None
-        moved = self.logits - self.logits.grad * (rates if len(rates) == len(self.logits) else 1 / (1 / rates).sum(0))
+        if len(rates) != len(self.logits):  # one table serves all positions, so their frequencies add up
+            rates = 1 / (1 / rates).sum(0)
+        moved = self.logits - self.logits.grad * rates
         self.logits.copy_(moved.log_softmax(-1).clamp(min=_LEAST_LOG))
         self.logits.grad = None
 
 
 class ConvolutionalDiscriminator(nn.Module):
-    """One score for each sample."""
+    """The paper's discriminator: strided convolutions that give one score for each sample."""
 
     def __init__(self, width: int, span: int, settings: Settings) -> None:
         super().__init__()
@@ -125,7 +133,10 @@ class ConvolutionalDiscriminator(nn.Module):
 
 
 class PairDiscriminator(nn.Module):
-    """A score for each two tokens within reach. It is a product of their features, so all pairs cost little."""
+    """Scores each pair of tokens that are at most `reach` apart.
+
+    The score is a dot product of the two tokens' features, so one matrix product scores all possible pairs.
+    """
 
     def __init__(self, width: int, span: int, settings: Settings) -> None:
         super().__init__()
@@ -135,15 +146,16 @@ class PairDiscriminator(nn.Module):
         )
 
     def _sides(self, vectors: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """Return each token's features as the first of a pair, and as the second at each lag."""
         first, *later = self.features(self.timing(vectors)).split(_RANK, -1)
         return first / math.sqrt(_RANK), later
 
     def forward(self, vectors: Tensor) -> Tensor:
-        """Shaped (pair, sample)."""
+        """Return the scores of the pairs in some samples, shaped (pair, sample)."""
         first, later = self._sides(vectors)
         return 0.5 + torch.cat([(first[:-lag] * other[lag:]).sum(-1) for lag, other in enumerate(later, 1)])
 
     def every_pair(self, vectors: Tensor) -> Tensor:
-        """Given every token at each place of the period; shaped (lag, place, token, later token)."""
+        """Take every token's vector at each place, and return scores shaped (lag, place, token, later token)."""
         first, later = self._sides(vectors)
         return 0.5 + first @ torch.stack([other.roll(-lag, 0) for lag, other in enumerate(later, 1)]).mT

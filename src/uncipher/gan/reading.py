@@ -1,4 +1,4 @@
-"""From two files to two banks: which tokens are symbols, and how the key moves over them."""
+"""Reads the ciphertext and the corpus into two banks, deciding which tokens are symbols and how the key moves on."""
 
 import unicodedata
 from collections import Counter
@@ -23,12 +23,14 @@ from uncipher.words.period import Period, find_period, period_of
 from uncipher.words.reference import read_reference
 
 UNKNOWN_WORDS = ("<unk>", "[unk]", "<oov>", "<unknown>", "_unk", "__unk__", "unk", "oov")
-_SAMPLE = 150_000  # characters that decide the format and the period
-_STRAY = 0.002  # of the text; a periodic key makes every letter of its alphabet commoner
-_GENERALITY = 0.01  # in total variation: the fit by which a format that enciphers more must beat chance
+_SAMPLE = 150_000  # so many characters decide the format and the period
+_STRAY = 0.002  # a letter with less of the text than this may be outside the alphabet, as a periodic key evens shares
+_GENERALITY = 0.01  # a format that enciphers more than letters must fit better by this much total variation
 
 
 class Sources(NamedTuple):
+    """The texts as the caller gave them."""
+
     cipher: Readable
     corpus: Readable | Iterable[Readable]
     reference: Readable | None
@@ -37,13 +39,15 @@ class Sources(NamedTuple):
 
 @dataclass(frozen=True)
 class Banks:
+    """The two texts ready for training, with what a key needs in order to read new text in the same way."""
+
     cipher: Bank
     plain: Bank
     truth: Ints | None  # the plain token of each cipher token; -1 if the corpus lacks it
-    unknown: int  # the plain token of all rare words, or -1
+    unknown: int  # the plain token that stands for all rare words, or -1
     format: str  # the key's `symbols`
-    steps: str
-    restart: bool
+    steps: str  # which characters move the key on
+    restart: bool  # whether the key starts again on each line
 
     @property
     def size(self) -> int:
@@ -51,9 +55,11 @@ class Banks:
 
 
 class _Way(NamedTuple):
+    """One way to read both texts as symbols."""
+
     cipher: Symbols
     plain: Symbols
-    name: Callable[[str], str | None]  # the plain symbol that a token of plain text is
+    name: Callable[[str], str | None]  # turns a token of plain text into its symbol, or into None if it is none
     format: str
     steps: str
     period: Period
@@ -62,6 +68,7 @@ class _Way(NamedTuple):
 def word_banks(
     sources: Sources, period: int | None, keep: int | None, unknown: str | None, progress: ProgressCallback
 ) -> Banks:
+    """Read the two texts as words, and keep the `keep` commonest of each."""
     cipher = read_tokens(sources.cipher, "the cipher", "auto", True, sources.encoding, progress)
     corpus = read_tokens(sources.corpus, "the corpus", "auto", False, sources.encoding, progress)
     truth = sources.reference and read_reference(sources.reference, cipher, sources.encoding, progress)
@@ -100,16 +107,18 @@ def _letter(character: str) -> str | None:
 
 
 def _bare_letter(character: str) -> str | None:
+    """Return the letter in lower case and without its accents, or None for any other character."""
     return _letter(unicodedata.normalize("NFD", character)[0])
 
 
 def _ways(cipher: Text, corpus: Text, formats: Iterable[str], period: int | None) -> Iterator[_Way]:
+    """Yield a reading for each format, each plausible cipher alphabet, and each way to fold the corpus's letters."""
     letters = set(filter(None, map(_letter, cipher.vocabulary[FIRST_TOKEN:])))
     latin = set(filter(str.isascii, letters))
     shares = _shares(cipher)
     common = {letter for letter in letters - latin if shares[letter] + shares[capital(letter)] > _STRAY}
     seen: list[list[str | None]] = []
-    # Another script may be left in clear; or a rare letter, which matters only if the key passes over it.
+    # Another script may be in clear. So may rare letters, but that matters only under a periodic key.
     for format, alphabet in product(formats, (letters, latin, letters - latin, common)):
         names = character_symbols(cipher, format, alphabet)
         if [format, *names] in seen or len(set(names)) < 3:
@@ -140,7 +149,7 @@ def _stepping(symbols: Symbols, period: int | None) -> tuple[str, Period]:
 
 
 def _profile(symbols: Symbols, period: Period, size: int) -> Floats:
-    """The frequencies at each place, in falling order."""
+    """Return the symbols' frequencies at each place, sorted so that they don't depend on the key."""
     shard, numbers = _sample(symbols)
     places = next(with_places([shard], period.restart, symbols.strides))[1] % period.length
     counts = np.bincount((places * size + numbers)[numbers >= 0], minlength=period.length * size).reshape(-1, size)
@@ -148,19 +157,26 @@ def _profile(symbols: Symbols, period: Period, size: int) -> Floats:
 
 
 def _shares(text: Text) -> Counter[str]:
+    """Return each token's share of the text."""
     shares = (text.stream.counts / text.stream.tokens).tolist()
     return Counter(dict(zip(text.vocabulary[FIRST_TOKEN:], shares[FIRST_TOKEN:], strict=True)))
 
 
 def _misfit(way: _Way) -> float:
-    """The difference of the frequencies, and how much more of the cipher is left in clear than plain text has."""
+    """Return how badly a reading fits, in total variation.
+
+    It adds the difference between the two texts' sorted frequencies, the excess in the cipher of the characters that
+    this reading takes to be in clear, and a margin for any format other than letters.
+    """
     size = max(len(way.cipher.names), len(way.plain.names))
     own, other = _profile(way.cipher, way.period, size), _profile(way.plain, Period(1, False, 0), size)
     surplus = _shares(way.cipher.text) - _shares(way.plain.text)
     kinds = zip(way.cipher.text.vocabulary, way.cipher.names, strict=True)
     clear = sum(surplus[token] for token, name in kinds if name is None and not token.isspace())
-    margin = _GENERALITY + (way.period.length / way.cipher.text.stream.tokens) ** 0.5
-    return float(np.abs(own - other).sum(1).mean() / 2 + clear / 2 + margin * (way.format != "letters"))
+    margin = 0.0
+    if way.format != "letters":
+        margin = _GENERALITY + (way.period.length / way.cipher.text.stream.tokens) ** 0.5
+    return float(np.abs(own - other).sum(1).mean() / 2 + clear / 2 + margin)
 
 
 def _banks(way: _Way, reference: Text | None, keep: int | None, unknown: str) -> Banks:
@@ -177,6 +193,7 @@ def _banks(way: _Way, reference: Text | None, keep: int | None, unknown: str) ->
 
 
 def _truth(way: _Way, reference: Symbols, numbers: dict[str, int], other: int) -> Ints:
+    """Return the reference's plain token for each symbol of the cipher, or `other` where the plain bank lacks it."""
     own, given = way.cipher.tokens(), reference.tokens()
     plain = np.array([numbers.get(name or "", other) for name in reference.names])
     symbols, counted = way.cipher.numbered()[1][own] >= 0, reference.numbered()[1][given] >= 0

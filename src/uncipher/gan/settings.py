@@ -9,16 +9,16 @@ from uncipher.core.errors import InputError, check_choice
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults are the paper's, or its authors' code's where it is silent. docs/gan.md explains each."""
+    """The defaults come from the paper or, where it is silent, from its authors' code. docs/gan.md explains each."""
 
     embeddings: bool = True
     penalty: float = 10.0
     timing: str = "concatenated"
     generator: str = "network"
     discriminator: str = "convolutions"
-    batch: int = 64  # 0 is the exact mean over all pairs of tokens in the banks
+    batch: int = 64  # samples in a step; 0 takes the exact mean over all pairs of tokens in the banks
     length: int = 100
-    fold: bool = False  # positions are places of the period
+    fold: bool = False  # whether a position is a place of the period, rather than of the sample
     width: int = 256
     reach: int = 2
     balance: float = 0.0
@@ -46,7 +46,7 @@ class Settings:
             raise InputError(f"length must be more than reach, which is {self.reach}")
 
     def changed(self, changes: Mapping[str, object]) -> "Settings":
-        """A value may be of the setting's type, or written as on the command line."""
+        """Return a copy with these changes. A value has the setting's type, or is written as on the command line."""
         for name in changes:
             check_choice("a setting", name, [field.name for field in fields(self)])
         return replace(self, **{name: _parsed(name, value) for name, value in changes.items()})  # type: ignore[arg-type]
@@ -84,7 +84,7 @@ def _parsed(name: str, value: object) -> object:
         parsed = {"true": True, "false": False}[written] if kind is bool else kind(written)
     except (KeyError, ValueError):
         parsed = math.nan
-    if parsed != parsed:
+    if isinstance(parsed, float) and math.isnan(parsed):
         wanted = {bool: "true or false", int: "a whole number"}.get(kind, "a number")
         raise InputError(f"{name} must be {wanted}; got {value!r}")
     return parsed

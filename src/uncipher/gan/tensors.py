@@ -27,7 +27,7 @@ def write_tensors(path: Path, arrays: Mapping[str, Array], header: object = None
 
 
 def read_tensors(path: Path) -> tuple[dict[str, Array], Any]:
-    """Raises ValueError for a file that `write_tensors` didn't write, or that has changed since."""
+    """Return the arrays and the header. Raise ValueError unless the file is just as `write_tensors` wrote it."""
     try:
         with safetensors.safe_open(path, "numpy") as file:
             arrays, metadata = {name: file.get_tensor(name) for name in file.keys()}, file.metadata() or {}  # noqa: SIM118
@@ -39,6 +39,8 @@ def read_tensors(path: Path) -> tuple[dict[str, Array], Any]:
 
 
 class TensorCheckpoint(Checkpoint):
+    """A checkpoint in the same format as the model."""
+
     suffix = ".safetensors"
 
     def parse(self, path: Path) -> dict[str, Array]:

@@ -1,4 +1,4 @@
-"""Attempts at training until one converges, with a checkpoint from which a killed run goes on as if it hadn't been."""
+"""Training makes attempts until one converges. A killed run resumes from its checkpoint, to the same result."""
 
 import time
 from collections.abc import Iterator
@@ -20,18 +20,21 @@ from uncipher.gan.model import checks_of
 from uncipher.gan.reading import Banks
 from uncipher.gan.settings import Settings
 
-_SETTLED, _PATIENCE = 1e-4, 5  # an attempt may end once less of the text than this has changed for so many checks
-_SAVE_SECONDS, _SAVE_SHARE = 1.0, 0.05  # between checkpoints; and the most of the time that they may take
+# A converged attempt ends early once under _SETTLED of the text has changed at each of _PATIENCE checks in a row.
+_SETTLED, _PATIENCE = 1e-4, 5
+_SAVE_SECONDS = 1.0  # the least time between checkpoints
+_SAVE_SHARE = 0.05  # the largest share of the time that writing them may take
 
 
 class Trained(NamedTuple):
-    readings: Floats
+    readings: Floats  # the probability of each plain token, by place of the period and cipher token
     weights: dict[str, Array]  # of the embeddings and the generators
     history: list[Check]
-    best: int  # the check at which the readings were taken
+    best: int  # the index in `history` of the check at which the readings were taken
 
 
 def choose_device(name: str) -> torch.device:
+    """Return the named device if it works. For "auto", return a GPU if there is one, or else the CPU."""
     if name == "auto":
         return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     try:
@@ -44,12 +47,17 @@ def choose_device(name: str) -> torch.device:
 def describe_device(device: torch.device, threads: int) -> str:
     if device.type == "cuda":
         return f"{device} ({torch.cuda.get_device_name(device)})"
-    return f"cpu, {threads} thread{'s' * (threads > 1)}" if device.type == "cpu" else str(device)
+    if device.type == "cpu":
+        return "cpu, 1 thread" if threads == 1 else f"cpu, {threads} threads"
+    return str(device)
 
 
 @contextmanager
 def own_torch(device: torch.device, threads: int) -> Iterator[None]:
-    """Leave the caller's threads and random numbers as they were."""
+    """Set PyTorch up for training, and afterwards restore the caller's number of threads and random state.
+
+    A lack of memory inside the block is raised as MemoryError.
+    """
     before, on_cpu = torch.get_num_threads(), device.type == "cpu"
     torch.set_num_threads(threads)
     try:
@@ -68,6 +76,8 @@ def own_torch(device: torch.device, threads: int) -> Iterator[None]:
 
 
 class Trainer:
+    """Runs the attempts, and keeps the one that ends at the least distance."""
+
     def __init__(
         self, banks: Banks, settings: Settings, device: torch.device, seed: int, checkpoint: Checkpoint
     ) -> None:
@@ -75,7 +85,7 @@ class Trainer:
         self._measures = Measures(banks)
         self._sides = Side(banks.cipher, banks, settings, device), Side(banks.plain, banks, settings, device)
         self._history: list[Check] = []
-        self._best: dict[str, Array] = {}  # of the attempts that are over
+        self._best: dict[str, Array] = {}  # the check, readings and weights of the best finished attempt
         self._next_save = time.perf_counter() + _SAVE_SECONDS
 
     def run(self, progress: ProgressCallback) -> Trained:
@@ -99,14 +109,14 @@ class Trainer:
         return Trained(readings, self._best, self._history, best)
 
     def _attempt(self, attempt: int, state: State, progress: ProgressCallback) -> Game:
-        """Each attempt has new random numbers, and as many more steps as the first had."""
+        """Train new networks, or those saved in `state`. Attempt n has its own seed, and n times the steps."""
         settings, steps = self._settings, self._settings.steps * attempt
         self._reseed(attempt, -1)
         game = Game(self._sides, settings)
         step, steady = (self._history[-1].step, int(state["steady"])) if state else (0, 0)
         if state:
             _restore(game, state)
-        reading = game.readings(self._period).argmax(-1)
+        key = game.readings(self._period).argmax(-1)
         while step < steps and steady < _PATIENCE:
             self._reseed(attempt, step)
             first, step = step, min(step + settings.check, steps)
@@ -114,12 +124,12 @@ class Trainer:
                 losses = game.step(number, steps)
                 stage = f"attempt {attempt}, step {number + 1:,} of {steps:,}"
                 progress(Progress(stage, (number + 1) / steps, str(self._history[-1]) if first else ""))
-            before, reading = reading, game.readings(self._period).argmax(-1)
+            before, key = key, game.readings(self._period).argmax(-1)
             measures = self._measures
-            figures = measures.distance(reading), measures.changed(reading, before), *map(float, losses)
-            self._history.append(check := Check._make((attempt, step, *figures, *measures.accuracies(reading))))
+            figures = measures.distance(key), measures.changed(key, before), *map(float, losses)
+            self._history.append(check := Check._make((attempt, step, *figures, *measures.accuracies(key))))
             settled = check.changed < _SETTLED and step > settings.curriculum * steps
-            steady = (steady + 1) * (settled and check.converged)
+            steady = steady + 1 if settled and check.converged else 0
             if not np.isfinite(check.generator):
                 break
             if time.perf_counter() > self._next_save:
@@ -127,6 +137,7 @@ class Trainer:
         return game
 
     def _reseed(self, attempt: int, step: int) -> None:
+        """Seed from the attempt and the step, so that a resumed run draws what an unbroken one would."""
         torch.manual_seed(int(np.random.SeedSequence([self._seed, attempt, step + 1]).generate_state(1)[0]))
 
     def _save(self, game: Game, steady: int) -> None:
@@ -142,6 +153,7 @@ class Trainer:
 
 
 def _under(prefix: str, state: State) -> dict[str, Array]:
+    """Return the arrays whose names start with the prefix, without it."""
     return {name.removeprefix(prefix): array for name, array in state.items() if name.startswith(prefix)}
 
 
@@ -150,6 +162,8 @@ def _arrays(game: Game) -> dict[str, Array]:
 
 
 def _restore(game: Game, state: State) -> None:
+    """Load the weights and the optimiser's moments from a checkpoint."""
+
     def tensors(prefix: str) -> dict[str, torch.Tensor]:
         return {name: torch.tensor(array) for name, array in _under(prefix, state).items()}
 

@@ -1,4 +1,4 @@
-"""What keeps other sites, and oversized requests, away from the workbench."""
+"""Middleware that refuses requests from other sites and oversized requests, and adds security headers."""
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
@@ -15,22 +15,27 @@ _HEADERS = {
 
 
 class Guard:
-    """A foreign Host is a name that was pointed at this machine; a foreign Origin is another site's script or form."""
+    """Checking the Host header stops DNS rebinding, and checking Origin stops other sites' scripts and forms."""
 
     def __init__(self, app: ASGIApp, port: int) -> None:
         self._app = app
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def marked(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
         refusal = self._refusal(Headers(scope=scope)) if scope["type"] == "http" else None
-        await (JSONResponse({"error": refusal[1]}, refusal[0]) if refusal else self._app)(scope, receive, marked)
+        if refusal:
+            status, reason = refusal
+            await JSONResponse({"error": reason}, status)(scope, receive, send_with_headers)
+        else:
+            await self._app(scope, receive, send_with_headers)
 
     def _refusal(self, headers: Headers) -> tuple[int, str] | None:
+        """Return the HTTP status and the reason for refusing a request, or None if it may go on."""
         host = headers.get("host", "").lower()
         if host not in self._hosts:
             return 403, f"the workbench answers only as {' or '.join(sorted(self._hosts))}"

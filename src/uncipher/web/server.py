@@ -1,4 +1,4 @@
-"""`serve`, the public function."""
+"""`serve`, the public function, which runs the workbench's server on this machine."""
 
 import asyncio
 import logging
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import uvicorn
 
 HOST = "127.0.0.1"
-_PORTS = range(8765, 8785)  # the browser keeps unsaved work by port, so the default seldom changes
+_PORTS = range(8765, 8785)  # a browser keeps unsaved work for each port, so the same ports are tried each time
 
 
 def serve(port: int | None = None, *, browser: bool = True, model: PathLike | Model | None = None) -> None:

@@ -18,55 +18,63 @@ from uncipher.core.parallel import Mapper
 from uncipher.lm.chain import Chain
 from uncipher.search.problem import FREE
 
-PIECE = 2048  # symbols in one lattice
+PIECE = 2048  # the most symbols in one lattice
 DECODING_POWER = 3  # the paper decodes with the channel cubed
-_PIECES_A_SUM = 64
+_PIECES_A_SUM = 64  # the counts of so many pieces are held at once, and then added to the total
 _PLACES_A_CALL = 128  # a kernel returns after so many places, so that Python can check the budget
 
 
 class Pruning(NamedTuple):
-    width: int  # states at a place
-    threshold: float  # as a share of the likeliest; also the least expected count that is kept
-    smoothing: float  # the uniform channel's share
+    width: int  # the most states that are kept at a place
+    threshold: float  # a state is dropped below this share of the likeliest, and so is an expected count below this
+    smoothing: float  # the weight of the uniform channel that is added to the learned one
 
 
 EXACT = Pruning(2**31 - 1, 0.0, 0.0)
 
 
 class Channel(NamedTuple):
-    """The chance that a token is written as a symbol: its entry in the symbol's row, plus `floor` if that is open."""
+    """The probability that a plain token is written as a symbol, as a sparse row for each symbol.
 
-    first: Ints
-    token: Ints
-    chance: Floats
-    open: Floats  # of each symbol: 1, or nought if it is locked
-    floor: Floats  # of each token
+    It is `chance` of the token's entry in the symbol's row, if it has one, plus `open[symbol] * floor[token]`.
+    """
+
+    first: Ints  # where each symbol's entries start
+    token: Ints  # of each entry
+    chance: Floats  # of each entry
+    open: Floats  # of each symbol: 1, or 0 if it is locked
+    floor: Floats  # of each token: its probability from smoothing
 
     def to_the(self, power: float) -> "Channel":
+        """Return the channel with each probability raised to a power, which weights it against the language model."""
         return self._replace(chance=self.chance**power, floor=self.floor**power)
 
 
 class Task(NamedTuple):
-    chain: Chain
-    pieces: list[Ints]  # of the text; each is read from the chain's start
-    locks: Ints
-    group: Ints  # a token's chances sum to one over the symbols of each group
-    allowed: Floats  # of each token: 1 if a free symbol may stand for it, else nought
+    """What stays the same through the iterations."""
+
+    chain: Chain  # the language model
+    pieces: list[Ints]  # the ciphertext; each piece is read from the chain's start state
+    locks: Ints  # each symbol's known token, or FREE
+    group: Ints  # of each symbol; a token's probabilities sum to one over the symbols of each group
+    allowed: Floats  # of each token: 1 if a free symbol may stand for it, or else 0
     pruning: Pruning
 
 
 class _Lattice(NamedTuple):
-    first: Ints  # of each place's entries; place 0 is the start
-    state: Ints
-    forward: Floats  # in the end, the posterior
-    emitted: Floats  # the channel's chance over the place's scale
-    value: Floats  # for each state, as is the next
-    touched: Ints
-    row: Floats  # for each token
+    """An entry is a state that was kept at a place. Place 0 is the start, before the first symbol."""
+
+    first: Ints  # where each place's entries start
+    state: Ints  # of each entry
+    forward: Floats  # of each entry: its scaled forward probability, which the backward pass turns into its posterior
+    emitted: Floats  # of each entry: the channel's probability, divided by the place's scaling factor
+    value: Floats  # scratch: a sum for each state, which is zero between uses
+    touched: Ints  # scratch: the states whose `value` isn't zero
+    row: Floats  # scratch: the current symbol's row of the channel, by token
 
 
 def cut_up(text: Ints, boundary: int) -> list[Ints]:
-    """Pieces that end at a boundary wherever one is in reach."""
+    """Cut the text into pieces of at most PIECE symbols, each ending with the symbol `boundary` if it has one."""
     pieces: list[Ints] = []
     start = 0
     while start < len(text):
@@ -78,7 +86,7 @@ def cut_up(text: Ints, boundary: int) -> list[Ints]:
 
 
 def maximise(task: Task, counts: sparse.csr_array | None) -> Channel:
-    """The channel of the expected counts by symbol and token; with none, the uniform one."""
+    """The M-step: return the channel for the expected counts by symbol and token, or the uniform one for None."""
     symbols, tokens = len(task.locks), len(task.allowed)
     locked, smoothing = np.flatnonzero(task.locks != FREE), 1.0 if counts is None else task.pruning.smoothing
     table = sparse.csr_array((np.full(len(locked), 1e-9), (locked, task.locks[locked])), (symbols, tokens))
@@ -110,6 +118,7 @@ def expect(
 
 
 def _expect_piece(task: Task, channel: Channel, budget: Budget, text: Ints) -> tuple[Ints, Ints, Floats, float]:
+    """Run forward-backward on one piece. Return symbols, tokens and their expected counts, and the log likelihood."""
     states = len(task.chain.base)
     room = 1 + len(text) * min(task.pruning.width, states)
     lattice = _Lattice(
@@ -139,6 +148,8 @@ def _expect_piece(task: Task, channel: Channel, budget: Budget, text: Ints) -> t
 
 @inlined
 def _touch(lattice: _Lattice, size: int, state: np.uint32, amount: float) -> int:
+    """Add to a state's value, list the state if it is new, and return the new number of touched states."""
+    # This has no branch, for speed. The tiny constant keeps a touched state's value from being zero.
     lattice.touched[size] = state
     size += lattice.value[state] == 0
     lattice.value[state] += amount + 1e-200
@@ -191,7 +202,7 @@ def _forward(
 
 @inlined
 def _prune(lattice: _Lattice, size: int, best: float, pruning: Pruning) -> tuple[int, float]:
-    """Raise the cut until few enough of the touched states are above it; return how many, and their sum."""
+    """Double the cut until at most `width` of the touched states are above it. Return their number and their sum."""
     cut = best * max(pruning.threshold, 1e-30)
     while True:
         tried, size, total = size, 0, 0.0
@@ -208,7 +219,10 @@ def _prune(lattice: _Lattice, size: int, best: float, pruning: Pruning) -> tuple
 
 @kernel
 def _backward(chain: Chain, start: int, stop: int, lattice: _Lattice) -> None:
-    """Turn the forward chances into posteriors. `emitted` is multiplied by the backward chance on the way."""
+    """Turn the forward probabilities into posteriors, from place `stop - 1` down to `start`.
+
+    On the way, `emitted` is multiplied by the backward probability, ready for the place before.
+    """
     first, value = lattice.first, lattice.value
     for place in range(stop - 1, start - 1, -1):
         backed_off = 0.0
@@ -230,7 +244,10 @@ def _backward(chain: Chain, start: int, stop: int, lattice: _Lattice) -> None:
 def _collect(
     chain: Chain, text: Ints, places: Ints, least: float, lattice: _Lattice, symbols: Ints, tokens: Ints, times: Floats
 ) -> int:
-    """Sum the posteriors by symbol and token. The places are sorted by symbol."""
+    """Sum the posteriors by symbol and token into the last three arrays, and return how many sums are above `least`.
+
+    `places` must be sorted by symbol.
+    """
     size = filled = 0
     for k, place in enumerate(places):
         for entry in range(lattice.first[place + 1], lattice.first[place + 2]):

@@ -1,4 +1,7 @@
-"""The few words worth a closer look at a gap: the best by bigrams with the words on either side of it."""
+"""Shortlists of words for a gap in a text, ranked by their bigrams with the words on either side.
+
+A search then scores only the shortlist with its full model.
+"""
 
 from typing import NamedTuple
 
@@ -10,13 +13,16 @@ from uncipher.lm.chain import Chain
 
 
 class Bigrams(NamedTuple):
-    """Row `w` has the words that follow `w`, and row `w + len(base)` those that lead to it."""
+    """A bigram model as sparse rows. Row `w` has the words that follow `w`, and row `w + len(base)` those before it.
 
-    first: Ints
-    word: Ints
-    lift: Floats  # how much more likely the bigram is than by backing off, as a log
-    base: Floats  # logs
-    backoff: Floats
+    The log probability of word b after word a is `backoff[a] + base[b]`, plus the pair's `lift` if it has an entry.
+    """
+
+    first: Ints  # where each row's entries start
+    word: Ints  # of each entry, in rising order within a row
+    lift: Floats  # of each entry
+    base: Floats  # of each word
+    backoff: Floats  # of each word
 
     @classmethod
     def of(cls, chain: Chain) -> "Bigrams":
@@ -34,13 +40,14 @@ class Bigrams(NamedTuple):
 
 @inlined
 def begin_scores(bigrams: Bigrams, gaps: float, followed: float, scores: Floats) -> None:
-    """For so many gaps, so many of which have a known word after them."""
+    """Set each word's back-off score for filling `gaps` gaps, of which `followed` have a known word after them."""
     for word in range(len(scores)):
         scores[word] = np.float32(gaps) * bigrams.base[word] + np.float32(followed) * bigrams.backoff[word]
 
 
 @inlined
 def add_neighbour(bigrams: Bigrams, row: int, times: float, scores: Floats) -> None:
+    """Add to the scores the bigrams with a neighbouring word, which stands beside `times` of the gaps."""
     for entry in range(bigrams.first[row], bigrams.first[row + 1]):
         if bigrams.word[entry] >= len(scores):
             break
@@ -49,7 +56,7 @@ def add_neighbour(bigrams: Bigrams, row: int, times: float, scores: Floats) -> N
 
 @inlined
 def offer(words: Ints, best: Floats, word: int, score: float) -> None:
-    """Put a word in its place in a list that is kept best first, if it is better than the last."""
+    """Insert a word into a shortlist that is sorted best first, if it beats the last entry, which then drops out."""
     place = len(words) - 1
     if best[place] < score:
         while place > 0 and best[place - 1] < score:

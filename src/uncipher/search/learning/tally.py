@@ -1,4 +1,7 @@
-"""Counts in a hash table, for samplers' kernels. A key is a 64-bit hash that is never nought."""
+"""Counts in an open-addressing hash table, for the samplers' kernels.
+
+A key is a 64-bit hash. It is never zero, because zero marks an empty slot.
+"""
 
 import math
 from typing import NamedTuple
@@ -17,13 +20,14 @@ class Tally(NamedTuple):
 
     @classmethod
     def empty(cls, room: float) -> "Tally":
-        """It must never be given as many as `room` keys."""
+        """Return a table for fewer than `room` keys. It never grows, and a look-up in a full table wouldn't end."""
         slots = 2 ** math.ceil(math.log2(64 + room))
         return cls(np.zeros(slots, np.int64), np.zeros(slots))
 
 
 @inlined
 def mixed(key: int, token: int) -> int:
+    """Return the hash of a sequence, given the hash of all but its last token."""
     key = (key + token) * _MIX
     return (key ^ (key >> 32)) * _MIX | 1
 
@@ -35,6 +39,7 @@ def pair_key(one: int, other: int) -> int:
 
 @inlined
 def slot_of(tally: Tally, key: int) -> int:
+    """Return the slot that holds the key, or else the empty slot where it would go."""
     slot = (key >> 24) & (len(tally.keys) - 1)
     while tally.keys[slot] != key and tally.keys[slot] != 0:
         slot = (slot + 1) & (len(tally.keys) - 1)

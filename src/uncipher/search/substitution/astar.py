@@ -16,11 +16,14 @@ from uncipher.search.problem import FREE, Problem
 from uncipher.search.substitution.exact import Optimum, key_cost
 from uncipher.search.substitution.relaxation import Relaxation
 
-MOST_WAITING = 5_000_000  # partial keys; about a gigabyte
+MOST_WAITING = 5_000_000  # the search gives up if its queue has more partial keys, which take about a gigabyte
 
 
 def astar(problem: Problem, table: Conditionals, key: Ints, budget: Budget) -> Optimum:
-    """The cheapest key, or the best found in the time. `key` is any that is one to one."""
+    """Return the cheapest key or, if time or memory runs out, the best found.
+
+    `key` is any one-to-one key. The cheaper it is, the more of the search is pruned.
+    """
     best, free, counts = key_cost(problem, table, key), problem.free, problem.counts
     waiting = [(-np.inf, problem.locks.astype(np.int16).tobytes())]  # a heap of bounds, each with its partial key
     with suppress(OutOfTimeError):
@@ -36,6 +39,7 @@ def astar(problem: Problem, table: Conditionals, key: Ints, budget: Budget) -> O
                     key, best = locks.clip(0), cost
                 continue
             bounds = relaxation.bounds(locks)[unfixed]
+            # Branch on the symbol with the fewest letters left, and among those on the commonest.
             chosen = np.lexsort((-counts[unfixed], (bounds < best).sum(1)))[0]
             for letter in np.flatnonzero(bounds[chosen] < best).tolist():
                 locks[unfixed[chosen]] = letter

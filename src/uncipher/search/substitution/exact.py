@@ -1,4 +1,8 @@
-"""What the exact searches share: a one-to-one key's cost under bigrams or trigrams, in the table's whole steps."""
+"""What the exact searches for a one-to-one key share.
+
+They minimise the plaintext's cost under a table of bigrams or trigrams. The table's costs are integers, so a proof
+doesn't depend on rounding.
+"""
 
 from typing import NamedTuple
 
@@ -11,15 +15,16 @@ from uncipher.search.problem import FREE, Problem
 
 class Optimum(NamedTuple):
     key: Ints
-    proved: bool  # that no key costs less
+    proved: bool  # whether the search has shown that no key costs less
 
 
 def key_cost(problem: Problem, table: Conditionals, key: Ints) -> int:
+    """Return the cost of the text deciphered with this key, in the table's integer steps."""
     return int(table.cost[table.places(key[problem.text])].sum())
 
 
 def allowed_letters(problem: Problem, size: int, locks: Ints) -> Bools:
-    """For each symbol, the letters that it may have, given those that are fixed."""
+    """Return, by symbol and letter, whether a one-to-one key that agrees with `locks` may pair them."""
     allowed = np.tile(np.arange(size) < problem.letters, (len(locks), 1))
     fixed = locks != FREE
     allowed[np.ix_(~problem.loose, locks[fixed & (problem.uses > 0)])] = False
