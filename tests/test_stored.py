@@ -1,5 +1,7 @@
 """Files as each format version wrote them. They must open whole in every later release, so never write them again."""
 
+import logging
+import shutil
 from pathlib import Path
 
 import pytest
@@ -28,3 +30,11 @@ def test_a_translator():
 def test_a_gan_model():
     model = uncipher.load_gan(STORED / "1.gan")
     assert (model.apply("Abc, abd"), len(model.history)) == ("The, the", 5)
+
+
+def test_a_checkpoint_resumes(tmp_path, caplog):
+    checkpoint = shutil.copy(STORED / "1-words.checkpoint", tmp_path)
+    with caplog.at_level(logging.INFO, "uncipher"):
+        solution = uncipher.solve_words(STORED / "1-code.txt.gz", STORED / "1-corpus.txt.gz", checkpoint=checkpoint)
+    assert "resuming from the checkpoint, after stage 1" in caplog.text
+    assert solution.plaintext.startswith("dan bash .\ndan man .\n")

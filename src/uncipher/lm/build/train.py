@@ -33,8 +33,8 @@ from uncipher.text.languages import languages
 
 MAX_ORDER = {"letters": 8, "spaced": 8, "words": 5, "tokens": 5}
 DEFAULT_ORDER = {"letters": 7, "spaced": 7, "words": 3, "tokens": 3}
-# The default order for letters in a corpus of fewer than so many. Longer n-grams than these are mostly seen once. They
-# hardly lower the cost of new text, but they reward wrong keys that spell scraps of the corpus.
+# The default order for letters in a corpus of fewer than so many. Longer n-grams than these are mostly seen once, and
+# on average they read no more of a cipher (`benchmarks.small_models`).
 SMALL_CORPUS_ORDERS = {20_000: 3, 100_000: 4}
 # How a limited size is shared among the units. Where a text has spaces the word model does most of the work.
 SHARE = {"letters": 0.3, "spaced": 0.15, "words": 0.55, "tokens": 1.0}
