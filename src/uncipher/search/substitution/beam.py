@@ -1,49 +1,39 @@
-"""Beam search over partial keys: Nuhn, Schamper & Ney 2013, Figure 1.
+"""Beam search over partial keys, as in Figure 1 of Nuhn, Schamper & Ney 2013.
 
-The paper's score counts an n-gram once all of it is fixed. The default is the rest cost of Nuhn et al. 2014:
-each fixed place counts at once, with the longest fixed history that it has. Where a letter may have several
-symbols, the default also charges for the choice among them, or the key would collapse onto common letters.
+Each step fixes one more symbol, tries every letter for it in every key of the beam, and keeps the cheapest keys.
+The paper's score counts an n-gram only once all of it is fixed. The default score follows Nuhn et al. 2014: each
+fixed place counts at once, with the longest fixed history that it has. To either score a `RestCost` adds what the
+letter frequencies or the word patterns say about the key.
 """
 
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from uncipher.core.arrays import Bools, Floats, Ints
 from uncipher.core.budget import Budget
-from uncipher.core.jit import inlined, kernel, wide
-from uncipher.lm.ngrams import FIRST_TOKEN, Ngrams, advance
-from uncipher.lm.score.tables import STEPS_PER_NAT, Conditionals
+from uncipher.lm.ngrams import Ngrams
+from uncipher.lm.score.tables import Conditionals
 from uncipher.search.problem import FREE, Problem
 from uncipher.search.substitution.extension import extension_order
+from uncipher.search.substitution.newly_fixed import LongNgrams, Step, add_newly_fixed
 from uncipher.search.substitution.rest_cost import HomophoneChoice, RestCost, UnigramTies, UnusedLetters
 from uncipher.search.substitution.word_patterns import WordPatterns
 
-_FIRST_BLOCK = 256  # hypotheses extended before the first cut; the blocks then double
-_BLOCK_TERMS = 200_000  # hypotheses times n-grams in a block: a few milliseconds
+_FIRST_BLOCK = 256  # keys that are extended before the first pruning; each later block is twice as large
+_BLOCK_TERMS = 200_000  # the most keys times n-grams in a block, which then takes a few milliseconds
+_MANY_KEPT = 200_000  # past this many extensions, pruning is slow enough to wait until they fill two beams
 
 
 class BeamSettings(NamedTuple):
-    width: int  # histogram pruning: the paper's n_keep
-    threshold: float  # threshold pruning, in nats: the paper's beta
+    width: int  # for histogram pruning: the paper's n_keep
+    threshold: float  # for threshold pruning, in nats: the paper's beta
     homophones: int  # the most symbols for one letter: the paper's n_max
-    order: int
-    extension: str | None = None  # one of EXTENSION_ORDERS; None for the one that suits the score
+    order: int  # of the n-grams
+    extension: str | None = None  # one of EXTENSION_ORDERS, or None for the one that suits the score
     paper_score: bool = False
-    states: Ints = np.zeros(0, np.int32)  # from `states_after`, if the order is above the table's
-
-
-class _Step(NamedTuple):
-    """What fixing one symbol changes: for each place `end`, the n-gram it counted before and counts now."""
-
-    symbol: int
-    text: Ints
-    end: Ints
-    before: Ints  # the n-gram's length; 0 for none
-    after: Ints
-    fixed: Ints  # the symbols fixed so far
-    homophones: int
-    states: Ints
+    states: Ints = np.zeros(0, np.int32)  # from `states_after`; needed if the order is above the table's
 
 
 def beam_search(
@@ -54,27 +44,31 @@ def beam_search(
     budget: Budget,
     word_patterns: WordPatterns | None = None,
 ) -> tuple[Ints, Floats]:
-    """The last beam, best first: its keys and their costs. Out of time, it finishes the best key greedily."""
+    """Return the keys of the last beam and their costs in nats, best first.
+
+    If time runs out, the best partial key is finished greedily. `word_patterns` serves only for a simple cipher under
+    the default score.
+    """
+    # The paper names the order by n-grams only for the Zodiac-408, but its Table 1 is reproduced only with that order.
     extension = settings.extension or ("ngrams" if settings.paper_score else "searched")
-    symbols = extension_order(problem, extension, settings.order, budget)
     rest = _rest_cost(problem, table, settings, word_patterns)
-    fixed = problem.locks != FREE
-    lengths = _counted_lengths(fixed[problem.text], settings)
+    long, scratch = LongNgrams.of(model, table, settings.states), np.empty((2, table.size), np.uint32)
     keys, costs = problem.locks[None, :].clip(0).astype(np.int16), np.zeros(1, np.float32)
-    counts = problem.uses
-    for symbol in symbols.tolist():
-        earlier, before = np.flatnonzero(fixed & (counts > 0)), lengths
-        fixed[symbol] = True
-        lengths = _counted_lengths(fixed[problem.text], settings)
-        end = np.flatnonzero(lengths != before)
-        most = len(fixed) if problem.loose[symbol] else settings.homophones
-        changes = end, before[end], lengths[end]
-        step = _Step(symbol, problem.text, *changes, earlier, most, settings.states)
-        rest.begin(symbol, earlier)
-        kept, costs = _extend_and_prune(keys, costs, step, problem.letters, model, table, settings, budget, rest)
+
+    def extend(parents: slice, cut: float) -> Floats:
+        """The costs of these keys of the current beam, with each letter for the current step's symbol."""
+        extended = np.repeat(costs[parents, None], problem.letters, axis=1)
+        rest.add_costs(keys, parents, extended)
+        add_newly_fixed(keys[parents], step, table, long, cut, scratch, extended)
+        return extended
+
+    for step in _steps(problem, extension_order(problem, extension, settings.order, budget), settings):
+        rest.begin(step.symbol, step.fixed)
+        largest_block = max(1, _BLOCK_TERMS // (len(step.end) + problem.letters))
+        kept, costs = _best_extensions(extend, len(keys), largest_block, settings, budget)
         parent, letter = np.divmod(kept, problem.letters)
-        keys = keys[parent]
-        keys[:, symbol] = letter
+        keys = keys.take(parent, axis=0)
+        keys[:, step.symbol] = letter
         rest.keep(parent, letter)
     return keys.astype(np.int32), costs
 
@@ -89,111 +83,54 @@ def _rest_cost(
     return word_patterns or UnusedLetters(problem, table)
 
 
+def _steps(problem: Problem, symbols: Ints, settings: BeamSettings) -> Iterator[Step]:
+    """Describe the fixing of each of `symbols` in turn."""
+    fixed, uses_a_letter = problem.locks != FREE, problem.uses > 0
+    lengths = _counted_lengths(fixed[problem.text], settings)
+    for symbol in symbols.tolist():
+        earlier, before = np.flatnonzero(fixed & uses_a_letter), lengths
+        fixed[symbol] = True
+        lengths = _counted_lengths(fixed[problem.text], settings)
+        end = np.flatnonzero(lengths != before)
+        homophones = len(fixed) if problem.loose[symbol] else settings.homophones
+        yield Step(symbol, problem.text, end, before[end], lengths[end], earlier, homophones)
+
+
 def _counted_lengths(fixed: Bools, settings: BeamSettings) -> Ints:
-    """At each place, the length of the n-gram that the score counts."""
+    """Given which places are fixed, return the length of the n-gram that the score counts at each place, or 0."""
     places = np.arange(len(fixed))
     run = places - np.maximum.accumulate(np.where(fixed, -1, places))
     lengths: Ints = np.minimum(run, settings.order)
-    return lengths * (lengths == np.minimum(places + 1, settings.order)) if settings.paper_score else lengths
+    if settings.paper_score:  # only a whole n-gram counts, or one that reaches back to the start of the text
+        lengths[lengths < np.minimum(places + 1, settings.order)] = 0
+    return lengths
 
 
-def _extend_and_prune(
-    keys: Ints,
-    costs: Floats,
-    step: _Step,
-    letters: int,
-    model: Ngrams,
-    table: Conditionals,
-    settings: BeamSettings,
-    budget: Budget,
-    rest: RestCost,
+def _best_extensions(
+    extend: Callable[[slice, float], Floats], size: int, largest_block: int, settings: BeamSettings, budget: Budget
 ) -> tuple[Ints, Floats]:
-    """The best extensions, as parent times `letters` plus letter, and their costs, in order.
+    """Extend a beam of `size` keys and prune the result. Return the survivors and their costs, best first.
 
-    The best parents go first, so that the cut they set can end the scoring of the others early.
+    A survivor is numbered as its parent times the number of letters, plus its letter. The parents are extended in
+    blocks, the best first. Each block lowers the cost above which an extension is lost, so that `extend` can give up
+    early on most of the later ones.
     """
     kept, kept_costs = np.zeros(0, np.int64), np.zeros(0, np.float32)
-    scratch = np.empty((2, table.size), np.int64)
     cut, start, block = np.finfo(np.float32).max, 0, _FIRST_BLOCK
-    while start < len(keys) and not (start and budget.spent):
-        parents = slice(start, start + max(1, min(block, _BLOCK_TERMS // (len(step.end) + letters))))
-        extended = np.repeat(costs[parents, None], letters, axis=1)
-        rest.add_costs(keys, parents, extended)
-        _extend(keys[parents], step, model, table, float(cut), scratch, extended)
+    while start < size:
+        block = min(block, largest_block)
+        extended = extend(slice(start, start + block), float(cut))
         found = np.flatnonzero(extended <= cut)
-        kept, kept_costs = (
-            np.append(kept, found + start * letters),
-            np.append(kept_costs, extended.ravel()[found]),
-        )
+        kept = np.concatenate([kept, found + start * extended.shape[1]])
+        kept_costs = np.concatenate([kept_costs, extended.take(found)])
         cut = min(cut, kept_costs.min() + settings.threshold)  # equation 9
-        if len(kept) > settings.width * (1 + (len(kept) > _BLOCK_TERMS)):
-            best = np.argpartition(kept_costs, settings.width - 1)[: settings.width]
+        if len(kept) > (2 * settings.width if len(kept) > _MANY_KEPT else settings.width):
+            best = kept_costs.argpartition(settings.width - 1)[: settings.width]
             kept, kept_costs = kept[best], kept_costs[best]
             cut = min(cut, kept_costs[-1])
-        start, block = parents.stop, min(2 * block, _BLOCK_TERMS)
-    best = np.argsort(kept_costs)[: 1 if budget.spent else settings.width]
+        start, block = start + block, 2 * block
+        if budget.spent:
+            break
+    best = kept_costs.argsort()[: 1 if budget.spent else settings.width]
     best = best[kept_costs[best] <= cut]
     return kept[best], kept_costs[best]
-
-
-@kernel
-def _extend(
-    keys: Ints, step: _Step, model: Ngrams, table: Conditionals, cut: float, scratch: Ints, out: Floats
-) -> None:
-    """Add to `out` the change in cost for each key and letter (equation 8); infinity if barred or cut."""
-    symbols_of, alive = scratch[0], scratch[1]
-    for row in range(len(keys)):
-        key, cost = keys[row], out[row]
-        for letter in range(table.size):
-            symbols_of[letter] = 0
-        for symbol in step.fixed:
-            symbols_of[key[symbol]] += 1
-        withdrawn = 0.0
-        for term in range(len(step.end)):
-            length = step.before[term]
-            if length >= len(table.start):
-                withdrawn += _long_cost(model, table, step, key, step.end[term], length, wide(0))
-            elif length:
-                withdrawn += table.cost[_locate(table, step, key, step.end[term], length)[0]] / STEPS_PER_NAT
-        living = 0
-        for letter in range(len(cost)):
-            cost[letter] = cost[letter] - withdrawn if symbols_of[letter] < step.homophones else np.inf
-            alive[living] = letter
-            living += cost[letter] <= cut
-        for term in range(len(step.end)):
-            length = step.after[term]
-            index, stride = _locate(table, step, key, step.end[term], min(length, len(table.start) - 1))
-            tried, living = living, 0
-            for k in range(tried):
-                letter = alive[k]
-                if length < len(table.start):
-                    cost[letter] += table.cost[index + letter * stride] * np.float32(1 / STEPS_PER_NAT)
-                else:
-                    cost[letter] += _long_cost(model, table, step, key, step.end[term], length, letter)
-                alive[living] = letter
-                living += cost[letter] <= cut  # costs only grow from here
-            if not living:
-                break
-
-
-@inlined
-def _locate(table: Conditionals, step: _Step, key: Ints, end: int, length: int) -> tuple[int, int]:
-    """An n-gram's place in the table with the new symbol as letter 0, and the distance to the next letter."""
-    index, stride = 0, 0
-    for place in range(end - length + 1, end + 1):
-        new = step.text[place] == step.symbol
-        index = index * table.size + (0 if new else key[step.text[place]])
-        stride = stride * table.size + new
-    return table.start[length] + index, stride
-
-
-@inlined
-def _long_cost(model: Ngrams, table: Conditionals, step: _Step, key: Ints, end: int, length: int, letter: int) -> float:
-    """The cost of an n-gram too long for the dense table."""
-    head = len(table.start) - 1
-    index, stride = _locate(table, step, key, end - length + head, head)
-    cost, state = 0.0, wide(step.states[index - table.start[head] + letter * stride])
-    for place in range(end - length + head + 1, end + 1):
-        symbol = step.text[place]
-        cost, state = advance(model, state, FIRST_TOKEN + (letter if symbol == step.symbol else key[symbol]))
-    return max(cost, 0.0)
