@@ -1,7 +1,7 @@
-"""The cost of a ciphertext given its plaintext: which of its homophones each letter took.
+"""The cost of a ciphertext given its plaintext, which is that of saying which homophone each letter took.
 
-A letter's symbols have unknown frequencies under a Dirichlet prior, which is integrated out. A one-to-one
-key costs nothing here. Keys of any shape can then be compared on one scale.
+A letter's symbols have unknown frequencies under a Dirichlet prior, which is integrated out. A one-to-one key costs
+nothing here. Adding this cost to the plaintext's puts simple and homophonic keys on one scale.
 """
 
 import math
@@ -11,16 +11,20 @@ import numpy as np
 
 from uncipher.core.arrays import Floats, Ints
 
-EVENNESS = 2  # the prior's concentration for each symbol
+EVENNESS = 2  # the prior's concentration for each symbol; a higher one expects homophones to be used more evenly
 
 
 @lru_cache(maxsize=4)
 def _log_gamma(bits: int) -> Floats:
+    """A table of ln Gamma(n) for n up to 2 ** bits. Its entry for 0 is 0."""
     return np.concatenate([[0.0, 0.0], np.cumsum(np.log(np.arange(1, 2**bits)))])
 
 
 def channel_costs(counts: Ints, group: Ints, keys: Ints) -> Floats:
-    """In nats, for each of the keys. Symbols are homophones only within a group."""
+    """Return the cost in nats of the choice among homophones, for each row of `keys`.
+
+    `counts` and `group` have each symbol's count and cipher alphabet. Symbols are homophones only within one alphabet.
+    """
     keys, counts = (keys * (group.max() + 1) + group)[:, counts > 0], counts[counts > 0]
     log_gamma = _log_gamma(int(counts.sum() + EVENNESS * len(counts)).bit_length())
     letters = int(keys.max(initial=0)) + 1
@@ -32,12 +36,15 @@ def channel_costs(counts: Ints, group: Ints, keys: Ints) -> Floats:
 
 
 def chance_cost(counts: Ints) -> float:
-    """The cost of the same symbols as independent draws, with whatever evenness suits them best."""
+    """Return the cost in nats of symbols with these counts as independent draws, which is the cost of them as noise.
+
+    Their frequencies have a Dirichlet prior, with the concentration that gives the lowest cost.
+    """
     tally = [(count, times) for count, times in enumerate(np.bincount(counts).tolist()) if count and times]
     symbols, length = int(np.count_nonzero(counts)), int(counts.sum())
     return min(
-        math.lgamma(even * symbols + length)
-        - math.lgamma(even * symbols)
-        - sum(times * (math.lgamma(even + count) - math.lgamma(even)) for count, times in tally)
-        for even in (0.5, 1, 2, 4, 8, 32, 1000)
+        math.lgamma(evenness * symbols + length)
+        - math.lgamma(evenness * symbols)
+        - sum(times * (math.lgamma(evenness + count) - math.lgamma(evenness)) for count, times in tally)
+        for evenness in (0.5, 1, 2, 4, 8, 32, 1000)
     )

@@ -1,4 +1,4 @@
-"""The last letters of a homophonic key: one symbol at a time, under the full model of letters and words."""
+"""Correct the last letters of a homophonic key by hill climbing, under the full model of letters and words."""
 
 import numpy as np
 
@@ -8,22 +8,23 @@ from uncipher.lm.score.full_score import FullModel, plaintext_costs
 from uncipher.search.problem import CONTEXT, Problem
 from uncipher.search.substitution.channel import channel_costs
 
-RIVALS = 10  # letters tried for a symbol
-MARGIN = 8.0  # nats of the annealer's energy, beyond which a letter is no rival
+RIVALS = 10  # the most letters that are tried for a symbol
+MARGIN = 8.0  # a letter isn't tried if its energy is this many nats above that of the symbol's best letter
 _MOST_PASSES = 6
 
 
 def polish(problem: Problem, key: Ints, energies: Floats, model: FullModel, budget: Budget) -> tuple[Ints, Floats]:
-    """A key that no change of one letter improves, and for each symbol and letter what the change would cost.
+    """Change one symbol's letter at a time, for as long as that improves the key.
 
-    `energies` is a rough cost for each symbol and letter, which picks the changes to try.
+    `energies` has a rough cost for each symbol and letter, and picks the changes to try. The result is the new key, and
+    for each symbol and letter how many nats that change would add, or infinity if it wasn't tried.
     """
     key, counts, free = key.copy(), problem.uses, problem.free
     places, starts = problem.places()
     energies = energies[:, : problem.letters]
     rivals = np.argsort(energies, axis=1)[:, :RIVALS]
-    regrets = np.full(energies.shape, np.inf)
-    regrets[free, key[free]] = 0
+    extra_costs = np.full(energies.shape, np.inf)
+    extra_costs[free, key[free]] = 0
     contexts: dict[int, Ints] = {}
     waiting = np.zeros(len(key), bool)
     waiting[free] = True
@@ -39,9 +40,9 @@ def polish(problem: Problem, key: Ints, energies: Floats, model: FullModel, budg
             keys = np.tile(key, (len(letters), 1))
             keys[:, symbol] = letters
             costs = plaintext_costs(model, contexts[symbol], keys) + channel_costs(counts, problem.group, keys)
-            regrets[symbol, letters] = costs - costs.min()
-            if costs.argmin():
+            extra_costs[symbol, letters] = costs - costs.min()
+            if costs.argmin() > 0:  # the letter changes, so the symbols around it must be tried again
                 key[symbol] = letters[costs.argmin()]
                 waiting[contexts[symbol]] = True
                 waiting[symbol] = False
-    return key, regrets
+    return key, extra_costs

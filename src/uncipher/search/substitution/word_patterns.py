@@ -1,7 +1,12 @@
-"""A rest cost from the lexicon, for one-to-one ciphers with word breaks.
+"""A rest cost from the lexicon, for simple ciphers with word breaks.
 
-A partly fixed cipher word costs minus the log of the summed probability of the words that still fit it:
-the same pattern of repeats, and the same letters where fixed. Unlike n-grams, this sees across gaps.
+A lexicon word fits a cipher word if it has the same pattern of repeated letters, and the same letters wherever the
+key is fixed. A cipher word costs minus the log of the summed probability of the words that fit it. Unlike an n-gram,
+this cost links letters across the places that are still open.
+
+The keys of a beam that agree on a cipher word's fixed letters form a *group*, and the lexicon words that fit them
+belong to that group too. Fixing a symbol splits each group into *cells*, one for each letter. The cells that keep a key
+after pruning are the next step's groups. So each step looks once at each lexicon word, however wide the beam is.
 """
 
 import math
@@ -16,35 +21,38 @@ from uncipher.lm.lexicon import LONGEST, Patterns
 from uncipher.search.problem import FREE, Problem
 from uncipher.search.substitution.rest_cost import RestCost
 
-MOST_WORDS = 40  # in a longer text the n-grams are evidence enough
-WEIGHT = 1.5  # against the letter n-grams
-UNLISTED = 1e-3  # the chance of a word of one length that the lexicon lacks
-UNLISTED_LETTER = 1 / 12  # and of each of its letters
-_ABSENT = -1
-_HOPELESS, _UNCLAIMED = 0, -1  # the group that no word fits; and a cell that some word fits, but no hypothesis yet
+MOST_WORDS = 40  # only this many distinct cipher words are used; in a longer text the n-grams are evidence enough
+WEIGHT = 1.5  # relative to the cost of the letter n-grams
+UNLISTED = 1e-3  # the probability that a word of a given length isn't in the lexicon
+UNLISTED_LETTER = 1 / 12  # the probability of each fixed letter in such a word
+_ABSENT = -1  # the place of a symbol in a word that doesn't have it
+_NO_FIT = 0  # the group of the keys that no lexicon word fits
+_NO_KEY_YET = -1  # the group of a cell that some lexicon word fits, until a key of the beam is found in it
 
 
 class _Words(NamedTuple):
-    """Hypotheses that agree on a word's fixed letters are one group. Each of the word's candidates is in one too."""
+    """The first four arrays have an entry for each cipher word, and the last two for each lexicon word that fits."""
 
-    start: Ints  # of each word's candidates
+    start: Ints  # the lexicon words that still fit are `candidate[start:end]`
     end: Ints
-    groups: Ints
-    unlisted: Floats
-    candidate: Ints
+    groups: Ints  # how many groups there are
+    unlisted: Floats  # the probability of an unlisted word with the letters that are fixed so far
+    candidate: Ints  # an index into `Patterns`
     group: Ints
 
 
 class _Cells(NamedTuple):
-    """For the words that have one symbol: a row for each group, and a column for each letter that it may take."""
+    """The cells of one step. `cost` and `group` have a column a letter, and a row for each group of each word."""
 
-    place: Ints  # of the symbol in each word
-    first: Ints  # each word's row
-    cost: Floats
-    group: Ints  # what the cell will be
+    place: Ints  # of the step's symbol in each cipher word
+    first: Ints  # each cipher word's first row; a word without the symbol has no rows
+    cost: Floats  # the change in rest cost
+    group: Ints  # the cell's group in the next step
 
 
 class WordPatterns(RestCost):
+    """The rest cost for one run of beam search. It starts with all lexicon words that fit the locked symbols."""
+
     def __init__(self, problem: Problem, patterns: Patterns) -> None:
         self._patterns, self._letters = patterns, problem.letters
         text, loose = problem.text.tolist(), set(np.flatnonzero(problem.loose).tolist())
@@ -62,11 +70,11 @@ class WordPatterns(RestCost):
         edges, candidates = np.cumsum([len(some) for some in fitting]), np.concatenate(fitting)
         groups, unlisted = np.full(len(words), 2), np.full(len(words), UNLISTED)
         self._words = _Words(edges[:-1].copy(), edges[1:], groups, unlisted, candidates, np.ones_like(candidates))
-        self._members = np.ones((1, len(words)), np.int32)  # each hypothesis's group, for each word
+        self._members = np.ones((1, len(words)), np.int32)  # each key's group, for each cipher word
 
     def begin(self, symbol: int, fixed: Ints) -> None:
         """Split each word's groups by the letter that `symbol` would take."""
-        rows = self._words.groups * (self._place[symbol] != _ABSENT)
+        rows = np.where(self._place[symbol] == _ABSENT, 0, self._words.groups)
         shape = rows.sum(), self._letters
         self._cells = _Cells(
             self._place[symbol], rows.cumsum() - rows, np.zeros(shape, np.float32), np.zeros(shape, np.int32)
@@ -74,18 +82,19 @@ class WordPatterns(RestCost):
         _split(self._patterns, self._words, self._cells)
 
     def add_costs(self, keys: Ints, parents: slice, costs: Floats) -> None:
-        """Add the change in rest cost for each of these hypotheses and each letter."""
         _add_costs(self._cells, self._members[parents], costs)
 
     def keep(self, parent: Ints, letter: Ints) -> None:
-        """Follow the extensions that survived pruning."""
         self._members = self._members.take(parent, 0)
         _regroup(self._words, self._cells, self._members, letter)
 
 
 @kernel
 def _split(patterns: Patterns, words: _Words, cells: _Cells) -> None:
-    """Until `_regroup`, a candidate's `group` is its cell."""
+    """Sum the probability of the lexicon words in each cell, and turn the sums into costs.
+
+    From here until `_regroup`, `words.group` holds each lexicon word's cell in place of its group.
+    """
     letters, masses = cells.cost.shape[1], cells.cost.flat
     for word, place in enumerate(cells.place):
         if place == _ABSENT:
@@ -100,10 +109,10 @@ def _split(patterns: Patterns, words: _Words, cells: _Cells) -> None:
             before = words.unlisted[word]
             for mass in cells.cost[row]:
                 before += mass
-            hopeless = WEIGHT * math.log(before / unlisted)
+            no_fit_cost = WEIGHT * math.log(before / unlisted)
             for letter, mass in enumerate(cells.cost[row]):
-                cells.cost[row, letter] = WEIGHT * math.log(before / (mass + unlisted)) if mass else hopeless
-                cells.group[row, letter] = _UNCLAIMED if mass else _HOPELESS
+                cells.cost[row, letter] = WEIGHT * math.log(before / (mass + unlisted)) if mass else no_fit_cost
+                cells.group[row, letter] = _NO_KEY_YET if mass else _NO_FIT
         words.unlisted[word] = unlisted
 
 
@@ -112,27 +121,28 @@ def _add_costs(cells: _Cells, members: Ints, costs: Floats) -> None:
     for word, place in enumerate(cells.place):
         if place == _ABSENT:
             continue
-        for hypothesis in range(len(costs)):
-            row = np.uint32(cells.first[word] + members[hypothesis, word])
+        for key in range(len(costs)):
+            row = np.uint32(cells.first[word] + members[key, word])
             for letter in range(costs.shape[1]):
-                costs[hypothesis, letter] += cells.cost[row, letter]
+                costs[key, letter] += cells.cost[row, letter]
 
 
 @kernel
 def _regroup(words: _Words, cells: _Cells, members: Ints, letters: Ints) -> None:
+    """Make a group of each cell that has a surviving key, and drop the lexicon words of all other cells."""
     for word, place in enumerate(cells.place):
         if place == _ABSENT:
             continue
         groups = 1
-        for hypothesis, letter in enumerate(letters):
-            row = cells.first[word] + members[hypothesis, word]
-            if cells.group[row, letter] == _UNCLAIMED:
+        for key, letter in enumerate(letters):
+            row = cells.first[word] + members[key, word]
+            if cells.group[row, letter] == _NO_KEY_YET:
                 cells.group[row, letter] = groups
                 groups += 1
-            members[hypothesis, word] = cells.group[row, letter]
+            members[key, word] = cells.group[row, letter]
         end = words.start[word]
         for at in range(words.start[word], words.end[word]):
             group = cells.group.flat[words.group[at]]
             words.candidate[end], words.group[end] = words.candidate[at], group
-            end += group > _HOPELESS
+            end += group > _NO_FIT
         words.groups[word], words.end[word] = groups, end
