@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import uncipher
+from tests.samples import HARBOUR
 from uncipher.core.budget import Budget
 from uncipher.lm.lexicon import patterns
 from uncipher.lm.ngrams import FIRST_TOKEN, token_costs
@@ -13,7 +14,7 @@ from uncipher.lm.score.tables import conditionals, states_after
 from uncipher.search.problem import Problem
 from uncipher.search.substitution import word_patterns
 from uncipher.search.substitution.beam import BeamSettings, beam_search
-from uncipher.search.substitution.extension import EXTENSION_ORDERS, extension_order
+from uncipher.search.substitution.extension import EXTENSION_ORDERS, WORTH_WITH_WORDS, extension_order
 
 texts = st.lists(st.integers(0, 3), min_size=1, max_size=14).map(lambda text: np.unique(text, return_inverse=True)[1])
 
@@ -104,21 +105,55 @@ def test_the_papers_extension_orders():
     assert extension_order(problem, "ngrams", 2, Budget()).tolist() == [0, 3, 4, 5, 1, 2]
 
 
-@given(texts, st.integers(1, 5))
-def test_the_searched_order_is_the_best_of_all_orders(text, order):
+@given(texts, st.integers(1, 5), st.booleans())
+def test_the_searched_order_is_the_best_of_all_orders(text, order, with_words):
     def worth(symbols):
         total = 0.0
         for step in range(1, len(symbols) + 1):
             run = 0
             for symbol in text:
                 run = min(run + 1, order) * (symbol in symbols[:step])
-                total += max(run - 1, 0)
+                total += WORTH_WITH_WORDS[run] if with_words else max(run - 1, 0)
         return total
 
     count = text.max() + 1
     best = max(worth(symbols) for symbols in product(range(count), repeat=count) if len(set(symbols)) == count)
-    found = extension_order(Problem.plain(text, count, 5), "searched", order, Budget())
+    found = extension_order(Problem.plain(text, count, 5), "searched", order, Budget(), with_words)
     assert worth(found.tolist()) == pytest.approx(best)
+
+
+def test_long_ngrams_that_share_a_row_of_the_memo_keep_their_own_costs(tiny_model, monkeypatch):
+    problem = Problem.plain(np.random.default_rng(2).integers(4, size=30), 4, 5)
+    expected = brute_force(tiny_model, problem.text, 2, 7, paper=False)
+    monkeypatch.setattr("uncipher.search.substitution.newly_fixed._MEMO_ROWS", 2)
+    keys, costs = search(tiny_model, problem, homophones=2, order=7)
+    assert dict(zip(map(tuple, keys.tolist()), costs, strict=True)) == pytest.approx(expected, abs=2e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_narrow_beam_solves_a_homophonic_cipher(seed):
+    ciphertext = uncipher.encipher(HARBOUR, "homophonic", symbols=54, seed=seed).ciphertext
+    solution = uncipher.solve(ciphertext, cipher="homophonic", lang="en", beam=1000, time_limit=100)
+    assert uncipher.score(solution.plaintext, HARBOUR).ser <= 0.1
+
+
+def test_the_papers_score_breaks_ties_by_unigrams():
+    """Symbol 3 is the rarest and is in every 5-gram, so all keys tie until the last step."""
+    model = uncipher.load_model("en")
+    problem = Problem.plain(np.array([3, 0, 0, 0, 0, 3, 1, 1, 1, 1, 3, 2, 2, 2, 2, 3, 0, 0, 1]), 4, 26)
+    settings = BeamSettings(1, np.inf, 1, 5, "frequency", paper_score=True)
+    keys, _ = beam_search(problem, model.ngrams("letters"), conditionals(model, "letters"), settings, Budget())
+    assert model.alphabet.decode(keys[0, :3]) == "eta"
+
+
+def test_the_papers_score_extends_by_ngrams_unless_told_otherwise():
+    ciphertext = uncipher.encipher(HARBOUR[:128], "simple", seed=0).ciphertext
+    options = {"cipher": "simple", "lang": "en", "scoring": "paper", "beam": 10, "word_breaks": True}
+    default, by_ngrams, by_frequency = (
+        uncipher.solve(ciphertext, extension=extension, **options).plaintext
+        for extension in (None, "ngrams", "frequency")
+    )
+    assert default == by_ngrams != by_frequency
 
 
 def test_word_patterns_add_the_cost_of_each_finished_word():

@@ -24,6 +24,7 @@ from uncipher.search.substitution.word_patterns import WordPatterns
 _FIRST_BLOCK = 256  # keys that are extended before the first pruning; each later block is twice as large
 _BLOCK_TERMS = 200_000  # the most keys times n-grams in a block, which then takes a few milliseconds
 _MANY_KEPT = 200_000  # past this many extensions, pruning is slow enough to wait until they fill two beams
+_SHORT_TEXT = 80  # in a longer simple cipher the n-grams are evidence enough, and `UnusedLetters` only costs time
 
 
 class BeamSettings(NamedTuple):
@@ -52,6 +53,7 @@ def beam_search(
     # The paper names the order by n-grams only for the Zodiac-408, but its Table 1 is reproduced only with that order.
     extension = settings.extension or ("ngrams" if settings.paper_score else "searched")
     rest = _rest_cost(problem, table, settings, word_patterns)
+    symbols = extension_order(problem, extension, settings.order, budget, word_patterns=rest is word_patterns)
     long, scratch = LongNgrams.of(model, table, settings.states), np.empty((2, table.size), np.uint32)
     keys, costs = problem.locks[None, :].clip(0).astype(np.int16), np.zeros(1, np.float32)
 
@@ -62,7 +64,7 @@ def beam_search(
         add_newly_fixed(keys[parents], step, table, long, cut, scratch, extended)
         return extended
 
-    for step in _steps(problem, extension_order(problem, extension, settings.order, budget), settings):
+    for step in _steps(problem, symbols, settings):
         rest.begin(step.symbol, step.fixed)
         largest_block = max(1, _BLOCK_TERMS // (len(step.end) + problem.letters))
         kept, costs = _best_extensions(extend, len(keys), largest_block, settings, budget)
@@ -80,7 +82,9 @@ def _rest_cost(
         return UnigramTies(problem, table)
     if settings.homophones > 1:
         return HomophoneChoice(problem, table)
-    return word_patterns or UnusedLetters(problem, table)
+    if word_patterns:
+        return word_patterns
+    return UnusedLetters(problem, table) if len(problem.text) <= _SHORT_TEXT else RestCost()
 
 
 def _steps(problem: Problem, symbols: Ints, settings: BeamSettings) -> Iterator[Step]:

@@ -14,11 +14,14 @@ from uncipher.core.jit import inlined, kernel, next_random
 from uncipher.search.problem import FREE, Problem
 
 EXTENSION_ORDERS = ("searched", "frequency", "ngrams")
+# The worth of a place whose longest fixed n-gram has 0, 1, 2... symbols, if the score has word patterns. They draw
+# evidence even from an isolated letter, and long n-grams add little to them.
+WORTH_WITH_WORDS = np.array([0, 0.5, 1.5, 2.5, 3.2, 3.6, 3.8, 3.9, 4.0])
 WIDTH = 30  # of the beam of orders
 _MOST_STEPS = 3_000_000  # the most width times symbols times length; a long text gets a narrower beam
 
 
-def extension_order(problem: Problem, name: str, order: int, budget: Budget) -> Ints:
+def extension_order(problem: Problem, name: str, order: int, budget: Budget, word_patterns: bool = False) -> Ints:
     """Return the free symbols in the order that `name` gives, for a score that uses n-grams of length `order`."""
     by_frequency = problem.free[np.argsort(-problem.counts[problem.free], kind="stable")]
     if name == "frequency":
@@ -26,9 +29,10 @@ def extension_order(problem: Problem, name: str, order: int, budget: Budget) -> 
     lengths = np.arange(order + 1.0)
     if name == "ngrams":
         return _search(problem, by_frequency, np.where(lengths == order, 1.0, 0.0), 1, budget)
-    # A fixed place is worth the number of fixed letters in its history. That did best on generated homophonic ciphers.
+    # Under n-grams alone, a place is worth the length of its fixed history. That did best on generated ciphers.
+    worth = WORTH_WITH_WORDS[: order + 1] if word_patterns else (lengths - 1).clip(0)
     width = _MOST_STEPS // (len(problem.text) * len(problem.locks))
-    return _search(problem, by_frequency, (lengths - 1).clip(0), min(max(width, 1), WIDTH), budget)
+    return _search(problem, by_frequency, worth, min(max(width, 1), WIDTH), budget)
 
 
 class _Text(NamedTuple):

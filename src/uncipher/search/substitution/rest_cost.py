@@ -18,15 +18,16 @@ _LEAST_SHARE = 1e-6  # keeps a logarithm finite when a key has used every letter
 
 
 class RestCost:
-    """A term of a partial key's cost. For each symbol the search calls `begin`, then `add_costs`, then `keep`."""
+    """A term of a partial key's cost, which in this base class is zero.
+
+    For each symbol the search calls `begin`, then `add_costs` for each block of the beam, then `keep`.
+    """
 
     def begin(self, symbol: int, fixed: Ints) -> None:
         """Prepare for `symbol` to be fixed after those in `fixed`."""
-        raise NotImplementedError
 
     def add_costs(self, keys: Ints, parents: slice, costs: Floats) -> None:
         """Add the change in this term to `costs`, which has a row for each of `keys[parents]` and a column a letter."""
-        raise NotImplementedError
 
     def keep(self, parent: Ints, letter: Ints) -> None:
         """Follow the extensions that survived pruning. Only a term that holds something for each key needs to."""
@@ -75,7 +76,7 @@ class UnusedLetters(RestCost):
         self._open -= self._taken
 
     def add_costs(self, keys: Ints, parents: slice, costs: Floats) -> None:
-        if self._taken:
+        if self._taken:  # a loose symbol uses no letter
             costs += self._cost(self._unused[parents, None] - self._shares) - self._before[parents, None]
 
     def keep(self, parent: Ints, letter: Ints) -> None:
@@ -111,6 +112,7 @@ class HomophoneChoice(RestCost):
         self._tally = np.empty((2, problem.letters), np.int64)
 
     def _estimate(self, open_places: int) -> _Estimate:
+        """With no open places nothing more is expected, so a whole key has its exact cost."""
         if not open_places:
             return _Estimate(*np.zeros((3, len(self._shares))))
         expected = self._uses.sum() * self._shares
@@ -130,6 +132,7 @@ class HomophoneChoice(RestCost):
 def _add_choice_costs(
     keys: Ints, fixed: Ints, uses: Ints, taken: int, before: _Estimate, after: _Estimate, tally: Ints, costs: Floats
 ) -> None:
+    """Add the change in `HomophoneChoice` if a symbol with `taken` places takes each letter. `tally` is scratch."""
     symbols_of, places_of = tally[0], tally[1]
     for row in range(len(keys)):
         for letter in range(len(places_of)):
