@@ -27,8 +27,8 @@ ROWS = {
 
 def report(setup: Setup) -> Iterator[str]:
     yield (
-        "| method | task | BLEU to reach | BLEU | edit distance | learning | memory | lines a second |\n"
-        + "|---" * 8
+        "| method | task | BLEU to reach | BLEU | edit distance | verdict | learning | memory | lines a second |\n"
+        + "|---" * 9
         + "|"
     )
     for label, (options, targets) in ROWS.items():
@@ -40,7 +40,7 @@ def report(setup: Setup) -> Iterator[str]:
 
 
 def scrambled(texts: list[str]) -> list[str]:
-    """Each word, name and number becomes random Cyrillic letters, so that no spelling says anything of it."""
+    """Respell each word, name and number with random Cyrillic letters, so that spelling can't help."""
     random, names = np.random.default_rng(0), {}
 
     def name(match: re.Match[str]) -> str:
@@ -55,7 +55,8 @@ def _run(task: Path, folder: Path, options: list[str], scramble: bool) -> str:
     texts = [(task / name).read_text(encoding="utf-8") for name in ("foreign.txt", "test.foreign.txt")]
     foreign, test = scrambled(texts) if scramble else texts
     (folder / "foreign.txt").write_text(foreign, encoding="utf-8")
-    options = [*options, *[task / "parallel.tsv"] * (options == ["--parallel"])]
+    if options == ["--parallel"]:
+        options = [*options, str(task / "parallel.tsv")]
     seconds, peak, _ = measured(
         ["translate", "learn", folder / "foreign.txt", task / "english.txt", "-o", folder / "model", *options]
     )
@@ -65,4 +66,5 @@ def _run(task: Path, folder: Path, options: list[str], scramble: bool) -> str:
     output = translator.translate(test)
     speed = test.count("\n") / (time.perf_counter() - start)
     quality = uncipher.score_translation(output, (task / "test.english.txt").read_text(encoding="utf-8"))
-    return f"{quality.bleu:.1f} | {quality.edit_distance:.1f} | {seconds:.0f} s | {peak / 1e9:.2f} GB | {speed:,.0f}"
+    scores = f"{quality.bleu:.1f} | {quality.edit_distance:.1f} | `{translator.verdict}`, {translator.score:.0%}"
+    return f"{scores} | {seconds:.0f} s | {peak / 1e9:.2f} GB | {speed:,.0f}"

@@ -75,7 +75,7 @@ def test_the_commands(translator, texts, tmp_path, capsys, monkeypatch):
     assert call("run", "model", "test", "-o", tmp_path / "out.gz")[:2] == (0, "")
     assert gzip.decompress((tmp_path / "out.gz").read_bytes()).decode() == out
     rows = [line.split("\t") for line in call("export", "model")[1].splitlines()]
-    assert rows[0] == ["source", "target", "probability"]
+    assert rows[0] == ["source", "target", "probability", "confidence"]
     assert 0.8 < sum(float(row[2]) for row in rows if row[0] == "ba".translate(CYRILLIC)) <= 1.001
     learned = call(
         "learn",

@@ -1,5 +1,6 @@
 """`uncipher translate`: learn, run and export."""
 
+import math
 import time
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 import uncipher
 from uncipher.cli.console import (
+    UNSOLVED,
     Checkpoint,
     Force,
     Output,
@@ -49,8 +51,8 @@ def learn(
     threads: Threads = None,
     seed: Annotated[int, typer.Option(metavar="N", help="For the samples of sentences.")] = 0,
     force: Force = False,
-) -> None:
-    """Learn from two unrelated texts."""
+) -> int:
+    """Learn from two unrelated texts. The exit status is 1 if the verdict is unsolved."""
     started = time.perf_counter()
     with showing_progress() as progress:
         translator = uncipher.learn_translator(
@@ -74,6 +76,7 @@ def learn(
             progress=progress,
         )
     note(f"wrote {output}: {len(translator.entries.cost):,} entries, {time.perf_counter() - started:.1f} s")
+    return _report_verdict(translator)
 
 
 @app.command()
@@ -86,8 +89,8 @@ def run(
     encoding: TextsEncoding = None,
     threads: Threads = None,
     force: Force = False,
-) -> None:
-    """Translate a text, line for line."""
+) -> int:
+    """Translate a text, line for line. The exit status is 1 if the translator's verdict is unsolved."""
     from uncipher.text.corpus import each_line, read_lines, write_text
     from uncipher.translate.quality import check_references
 
@@ -108,11 +111,12 @@ def run(
     if reference:
         quality = uncipher.score_translation(whole, references)
         note(f"{quality} ({quality.signature})")
+    return _report_verdict(translator)
 
 
 @app.command()
 def export(model: ModelFile, output: Output = None, force: Force = False) -> None:
-    """Write the dictionary, with probabilities, as tab-separated values."""
+    """Write the dictionary, with probability and confidence, as tab-separated values."""
     from uncipher.text.corpus import write_text
 
     output = None if output == "-" else output
@@ -122,3 +126,19 @@ def export(model: ModelFile, output: Output = None, force: Force = False) -> Non
         write_text(output, translator.dictionary_lines(), force)
     else:
         result("".join(translator.dictionary_lines()))
+
+
+def _report_verdict(translator: "uncipher.Translator") -> int:
+    """Print the translator's verdict, if it has one, and return the exit status."""
+    if translator.score is None:
+        return 0
+    # The share is rounded down, so that it never seems to pass a verdict's threshold that it is just under.
+    percent = math.floor(round(100 * translator.score, 2))
+    note(f"{translator.verdict}: the dictionary is right for about {percent}% of the words of the foreign corpus")
+    if translator.verdict != "unsolved":
+        return 0
+    if translator.settings.get("method") == "supervised":
+        note("little was learned, so don't trust its translations; is the parallel text aligned, and long enough?")
+    else:
+        note("little was learned, so don't trust its translations; learning needs two long texts of the same kind")
+    return UNSOLVED

@@ -12,17 +12,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from uncipher.core.arrays import Floats
+from uncipher.core.arrays import Floats, Ints
 from uncipher.core.checkpoint import State
 from uncipher.core.parallel import Threads
 from uncipher.core.stages import Report, Step, unpacked
 from uncipher.lm.ngrams import FIRST_TOKEN, Ngrams
 from uncipher.lm.stream import framed
 from uncipher.lm.whole import whole_sentences
+from uncipher.search.problem import FREE
 from uncipher.translate import lexicon
 from uncipher.translate.channel import Direction, with_null_pairs
 from uncipher.translate.language import Language
-from uncipher.translate.matching import match_words
+from uncipher.translate.matching import CountedText, match_words
 from uncipher.translate.options import Options
 from uncipher.translate.steps import Pairs
 
@@ -71,8 +72,15 @@ class Job:
         return sparse.csr_array((5.0 + 3 * self.source.counts[rows], (rows + 1, columns + 1)), self.word_shape)
 
     @cached_property
+    def known_words(self) -> Ints:
+        """The target word that the user gave for each source word, or FREE. A last FREE is for the index FREE."""
+        meanings, cells = np.full(self.source.size + 1, FREE), self.known.tocoo()
+        meanings[cells.row - 1] = cells.col - 1
+        return meanings
+
+    @cached_property
     def alike(self) -> sparse.csr_array:
-        return lexicon.spelling_similarity(self.source, self.target, self.executor.map)
+        return lexicon.spelling_similarity(self.source.vocabulary, self.target.vocabulary, self.executor.map)
 
     @cached_property
     def prior(self) -> sparse.csr_array:
@@ -86,7 +94,8 @@ class Job:
         source, target = self.source, self.target
         if self.options.start == "lexicon":
             alike = self.alike + KNOWN_SIMILARITY * (self.known[1:, 1:] > 0)
-            return with_null_pairs(source, target, match_words(source, target, alike, self.executor.map, report))
+            ours, theirs = (CountedText(side.sentences, side.counts) for side in (source, target))
+            return with_null_pairs(source, target, match_words(ours, theirs, alike, self.executor.map, report))
         # A whole uniform table would be too large, so each word is listed only with those nearest to it in rank.
         words = np.arange(FIRST_TOKEN, source.size)
         columns = ((words - _NEAREST // 2).clip(FIRST_TOKEN)[:, None] + np.arange(_NEAREST)).ravel()

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from uncipher.core.arrays import Ints
+from uncipher.core.arrays import Bools, Ints
 from uncipher.core.parallel import Threads
 from uncipher.lm import trie
 from uncipher.lm.build.count import Counts, count_all
 from uncipher.lm.build.smooth import estimated
-from uncipher.lm.ngrams import END, FIRST_TOKEN, Ngrams
+from uncipher.lm.ngrams import END, FIRST_TOKEN, RESERVED, Ngrams
 from uncipher.lm.stream import Text, framed, rewritten
 from uncipher.text.prose import ends_sentence, find_style, is_tokenised, tokens_of
 from uncipher.translate.search.lattice import LONGEST_PHRASE
@@ -61,6 +61,11 @@ class Language:
     @property
     def size(self) -> int:
         return len(self.vocabulary)
+
+    @cached_property
+    def is_word(self) -> Bools:
+        """Which tokens are words or numbers, as against punctuation and placeholders such as `<unk>`."""
+        return np.array([word not in RESERVED and any(map(str.isalnum, word)) for word in self.vocabulary])
 
     @cached_property
     def model(self) -> Ngrams:

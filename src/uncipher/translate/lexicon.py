@@ -1,11 +1,13 @@
 """Pairs of words that their spelling suggests: cognates across the two languages, and forms of a word within one."""
 
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 from rapidfuzz import distance, process
 from scipy import sparse
 
+from uncipher.core.arrays import Floats, Ints
 from uncipher.core.parallel import Mapper
 from uncipher.lm.ngrams import FIRST_TOKEN
 from uncipher.translate.language import Language
@@ -21,11 +23,13 @@ _BLOCK = 512
 _NEIGHBOURS = 6  # to each side in alphabetical order, among which a word's other forms are sought
 
 
-def spelling_similarity(source: Language, target: Language, mapper: Mapper) -> sparse.csr_array:
-    """Return the similarity, up to 1, of each source word to the few target words that are spelled most like it."""
-    ours, theirs = (
-        [_without_accents(word) for word in side.vocabulary[FIRST_TOKEN:_MOST_WORDS]] for side in (source, target)
-    )
+def spelling_similarity(source: Sequence[str], target: Sequence[str], mapper: Mapper) -> sparse.csr_array:
+    """Return the similarity, up to 1, of each source word to the few target words that are spelled most like it.
+
+    `source` and `target` are the two vocabularies.
+    """
+    ours, theirs = ([_without_accents(word) for word in side[FIRST_TOKEN:_MOST_WORDS]] for side in (source, target))
+    shape = len(source), len(target)
 
     def block(start: int) -> sparse.csr_array:
         words = ours[start : start + _BLOCK]
@@ -37,9 +41,15 @@ def spelling_similarity(source: Language, target: Language, mapper: Mapper) -> s
         rows, columns = rows[best], columns[best]
         penalties = np.array([_SHORT_WORD_PENALTY if word.isalpha() and len(word) < 3 else 0.0 for word in words])
         cells = rows + start + FIRST_TOKEN, columns + FIRST_TOKEN
-        return sparse.csr_array((alike[rows, columns] - penalties[rows], cells), (source.size, target.size))
+        return sparse.csr_array((alike[rows, columns] - penalties[rows], cells), shape)
 
-    return sum(mapper(block, range(0, len(ours), _BLOCK)), sparse.csr_array((source.size, target.size)))
+    return sum(mapper(block, range(0, len(ours), _BLOCK)), sparse.csr_array(shape))
+
+
+def pair_similarity(source: Sequence[str], target: Sequence[str], rows: Ints, columns: Ints) -> Floats:
+    """Return the similarity of spelling, up to 1, of each pair of `source[rows[i]]` and `target[columns[i]]`."""
+    ours, theirs = (np.array(list(map(_without_accents, side)), object) for side in (source, target))
+    return np.fromiter(map(distance.LCSseq.normalized_similarity, ours[rows], theirs[columns]), float)
 
 
 def _without_accents(word: str) -> str:

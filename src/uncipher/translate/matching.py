@@ -7,17 +7,19 @@ The results are counts by source and target phrase, as if the two texts had been
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from uncipher.core.arrays import Floats, Ints
+from uncipher.core.arrays import Array, Floats, Ints
 from uncipher.core.parallel import Mapper
 from uncipher.core.stages import Report
 from uncipher.lm.ngrams import END, FIRST_TOKEN, START
 from uncipher.search.problem import FREE
 from uncipher.translate.context_vectors import context_vectors, normalised_rows, word_context_vectors
 from uncipher.translate.language import Language
+from uncipher.translate.search.sentences import Sentences
 
 # The settings were chosen on lines of parallel Spanish and French.
 # Each stage of the schedule has a number of words, and a temperature for each iteration. The match takes shape at a
@@ -41,17 +43,31 @@ _DENSE = 1000  # up to this many words, the plan is too spread out to treat as s
 _BLOCK = 256
 
 
+class CountedText(NamedTuple):
+    sentences: Sentences
+    counts: Array  # of each word
+
+    @property
+    def size(self) -> int:
+        return len(self.counts)
+
+
 def match_words(
-    source: Language, target: Language, alike: sparse.csr_array, mapper: Mapper, report: Report
+    source: CountedText,
+    target: CountedText,
+    alike: sparse.csr_array,
+    mapper: Mapper,
+    report: Report = lambda _: None,
+    schedule: Sequence[tuple[int, Floats]] = SCHEDULE,
 ) -> sparse.csr_array:
     """Return counts by source and target word. `alike` is what `lexicon.spelling_similarity` returns."""
     sides = source, target
     vectors = list(mapper(_word_vectors, sides))
     plan = np.zeros((0, 0), np.float32)
-    for number, (size, temperatures) in enumerate(SCHEDULE):
-        report(number / len(SCHEDULE))
+    for number, (size, temperatures) in enumerate(schedule):
+        report(number / len(schedule))
         counts = [side.counts[FIRST_TOKEN:size] for side in sides]
-        prior = _frequency_similarity(source, target, counts) * np.float32(FREQUENCY_WEIGHT)
+        prior = _frequency_similarity(source.sentences, target.sentences, counts) * np.float32(FREQUENCY_WEIGHT)
         spelling = alike[FIRST_TOKEN:size, FIRST_TOKEN:size].tocoo()
         prior[spelling.coords] += SPELLING_WEIGHT * (spelling.data - 0.5).clip(0)
         ours, theirs = ([normalised_rows(part[FIRST_TOKEN:size, :size]) for part in side] for side in vectors)
@@ -82,13 +98,13 @@ def match_phrases(source: Language, target: Language, words: sparse.csr_array, m
     mapping = mapping.multiply(mapping > _NEGLIGIBLE) + sentence_ends
     counts = [source.phrases.times[our_nodes], target.phrases.times[their_nodes]]
     scores = _context_similarity(ours, theirs, PHRASE_WEIGHTS, mapping.astype(np.float32).tocsr(), mapper)
-    scores += _frequency_similarity(source, target, counts) * np.float32(PHRASE_FREQUENCY_WEIGHT)
+    scores += _frequency_similarity(source.sentences, target.sentences, counts) * np.float32(PHRASE_FREQUENCY_WEIGHT)
     plan = _sinkhorn(scores, counts, PHRASE_TEMPERATURE, PHRASE_BALANCE, np.ones(len(their_nodes), np.float32), 30)
     return _counts_of_plan(plan, [our_nodes, their_nodes], counts, (len(source.spelled), len(target.spelled)))
 
 
-def _word_vectors(language: Language) -> list[sparse.csr_array]:
-    return word_context_vectors(language.sentences, min(language.size, _MOST_WORDS))
+def _word_vectors(text: CountedText) -> list[sparse.csr_array]:
+    return word_context_vectors(text.sentences, min(text.size, _MOST_WORDS))
 
 
 def _phrase_vectors(language: Language) -> tuple[Ints, list[sparse.csr_array]]:
@@ -109,10 +125,10 @@ def _phrase_vectors(language: Language) -> tuple[Ints, list[sparse.csr_array]]:
     return nodes, [normalised_rows(part) for part in vectors]
 
 
-def _frequency_similarity(source: Language, target: Language, counts: Sequence[Ints]) -> Floats:
+def _frequency_similarity(source: Sentences, target: Sentences, counts: Sequence[Ints]) -> Floats:
     """Return, for each source and target unit, minus the absolute log ratio of their frequencies."""
     ours, theirs = (
-        np.log(count / len(side.sentences.tokens), dtype=np.float32)
+        np.log(count / max(len(side.tokens), 1), dtype=np.float32)
         for side, count in zip((source, target), counts, strict=True)
     )
     return -np.abs(ours[:, None] - theirs)

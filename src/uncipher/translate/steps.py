@@ -21,7 +21,7 @@ class Pairs(NamedTuple):
     target: Ints  # a node of the target's trie
     words: Ints  # the target phrase's words, padded with FREE
     cost: Floats  # in nats, apart from the language model's
-    chance: Floats  # of the target, given the source
+    probability: Floats  # of the target, given the source
 
     def take(self, chosen: Ints) -> "Pairs":
         return Pairs._make(column[chosen] for column in self)
