@@ -58,6 +58,13 @@ def test_a_long_line_loses_nothing(translator):
     assert Counter(filter(str.isdigit, translator.translate(line).split())) == Counter(numbers)
 
 
+@pytest.mark.parametrize("end", [" .", ""])
+def test_a_line_that_is_translated_in_parts_loses_nothing(translator, end):
+    numbers = [f"{number:0200}" for number in range(2500)]
+    output = translator.translate("1\n" + " ".join(number + end for number in numbers) + "\n2").split("\n")
+    assert [list(filter(str.isdigit, line.split())) for line in output] == [["1"], numbers, ["2"]]
+
+
 def test_quality():
     quality = uncipher.score_translation("a b c d e .\nf g h i .\n", ["a b c d e .", "f x h i ."])
     assert quality.edit_distance == pytest.approx(100 / 11)

@@ -1,5 +1,6 @@
 """A learned translator: text in, text out, line for line."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -36,6 +37,8 @@ from uncipher.translate.verdict import Assessment, verdict_of
 
 SEARCH, OPTIONS = Search(beam=16, threshold=7.0, longest_swap=2), 16
 _BATCH_LINES, _BATCH_CHARACTERS = 500, 200_000  # a batch ends at whichever it reaches first
+# A longer line is translated in parts, each cut at the end of a sentence if it has one, and else between words.
+_PART = re.compile(rf".{{1,{_BATCH_CHARACTERS}}}(?:[.?!]\s|[。？！]|\Z)|.{{0,{_BATCH_CHARACTERS}}}\s|\S+", re.DOTALL)
 _SAMPLE_BATCHES = 4  # the first ones, by which a text is seen to be tokenised
 
 
@@ -155,6 +158,15 @@ class Translator:
         )
 
     def _translate_batch(self, steps: Steps, tokenised: bool, lines: list[str]) -> list[str]:
+        """Translate one of `_batches`, in which only the last line can be long enough to need cutting into parts."""
+        *short, last = lines
+        if len(last) <= _BATCH_CHARACTERS:
+            return self._decode_lines(steps, tokenised, lines)
+        translated = self._decode_lines(steps, tokenised, short) if short else []
+        parts = (self._decode_lines(steps, tokenised, [part])[0] for part in _PART.findall(last))
+        return [*translated, " ".join(filter(None, parts))]
+
+    def _decode_lines(self, steps: Steps, tokenised: bool, lines: list[str]) -> list[str]:
         """Split the lines into tokens and sentences, decode those, and write each line out again."""
         split = [_split(line, tokenised, self.styles[0]) for line in lines]
         tokens = list(chain.from_iterable(split))
