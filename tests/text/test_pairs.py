@@ -128,3 +128,9 @@ def test_parallel_text(header, row):
 def test_parallel_text_without_translations_is_refused(lines):
     with pytest.raises(InputError, match="a tab, and its translation"):
         parallel_pairs(lines, "file")
+
+
+def test_a_spreadsheets_quotes_are_removed_and_a_sentences_own_stay():
+    lines = ['"Dijo ""sí""."\t"He said ""yes""."', '"Hola."\t"Hello."', "Adiós.\tGoodbye."]
+    expected = [('Dijo "sí".', 'He said "yes".'), ('"Hola."', '"Hello."'), ("Adiós.", "Goodbye.")]
+    assert parallel_pairs(lines, "file") == expected

@@ -21,7 +21,14 @@ def supervised(texts, folder, rows):
 
 
 @pytest.mark.parametrize(
-    "form", ["{n}\t{a}\t{b}", "{n}\t{a}\t{n}7\t{b}", "MAT.{n}\txx\t{a}\t\t{b}\tcredit {n}", "{a}\t{b}\t{n}"]
+    "form",
+    [
+        "{n}\t{a}\t{b}",
+        "{n}\t{a}\t{n}7\t{b}",
+        "MAT.{n}\txx\t{a}\t\t{b}\tcredit {n}",
+        "{a}\t{b}\t{n}",
+        '"{n}"\t"{a}"\t"{b}"',
+    ],
 )
 def test_the_ids_of_a_parallel_text_are_left_out(form, texts, tmp_path):
     plain = supervised(texts, tmp_path, map("\t".join, PAIRS))
@@ -35,6 +42,11 @@ def test_swapped_columns_are_refused(swapped, message, texts, tmp_path):
     with pytest.raises(InputError, match=message):
         supervised(texts, tmp_path, rows)
     assert not (tmp_path / "m").exists()
+
+
+def test_an_empty_parallel_text_is_refused(texts, tmp_path):
+    with pytest.raises(InputError, match="has no pair of sentences"):
+        supervised(texts, tmp_path, [])
 
 
 def test_a_few_swapped_lines_are_no_reason_to_refuse(texts, tmp_path):

@@ -27,6 +27,7 @@ _FORMS = [
 _SECOND_PAIR = re.compile(r"\w=\w|\t|[^\W\d][,;]\w|\w[,;][^\W\d]")  # but 1,000 is one value
 _COMMENT = re.compile(r"# \S+ \S|sep=.\s*$")  # `#` and one word is a pair; Excel writes `sep=;`
 _OPEN_CELL = re.compile(r'[^"]*[\t,;]"\w[^"]*')
+_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*"')
 _NUMBERED = re.compile(r"\s*(\d+)[.)]?\s+(\S*\d\S*\s.*\w.*|\w+\s*=.+)")
 
 
@@ -72,7 +73,16 @@ def parallel_pairs(lines: Iterable[str], name: PathLike) -> list[tuple[str, str]
     A header and columns of ids are left out, as are columns after the two sentences, such as a credit.
     """
     rows = [Row(number, line.split("\t")) for number, line in enumerate(lines, 1) if line.strip()]
-    return sentence_columns(rows, name)
+    pairs = sentence_columns(rows, name)
+    all_quoted = all(_QUOTED_CELL.fullmatch(cell) for pair in pairs for cell in pair)
+    return [(_unquoted(first, all_quoted), _unquoted(second, all_quoted)) for first, second in pairs]
+
+
+def _unquoted(cell: str, all_quoted: bool) -> str:
+    """Undo a spreadsheet's quoting, which shows in doubled marks or in every cell. Other quotation marks stay."""
+    if _QUOTED_CELL.fullmatch(cell) and (all_quoted or '""' in cell):
+        return cell[1:-1].replace('""', '"')
+    return cell
 
 
 def _unnumbered(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
