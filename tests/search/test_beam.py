@@ -77,7 +77,7 @@ def test_pruning_is_figure_one_of_the_paper(tiny_model, monkeypatch, paper, widt
             surprise = np.log(shares.max() / shares)
             scale = 20 * len(text) * max(surprise.max(), 1)
             return total + sum(surprise[key[symbol]] for symbol in text if symbol in key) / scale
-        return total - sum(symbol not in key for symbol in text) * np.log(1 - shares[list(key.values())].sum())
+        return total
 
     beam = [{}]
     for symbol in extension_order(problem, "frequency", 3, Budget()):

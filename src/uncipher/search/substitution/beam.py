@@ -2,8 +2,8 @@
 
 Each step fixes one more symbol, tries every letter for it in every key of the beam, and keeps the cheapest keys.
 The paper's score counts an n-gram only once all of it is fixed. The default score follows Nuhn et al. 2014: each
-fixed place counts at once, with the longest fixed history that it has. To either score a `RestCost` adds what the
-letter frequencies or the word patterns say about the key.
+fixed place counts at once, with the longest fixed history that it has. A `RestCost` may add what the letter
+frequencies or the word patterns say about the key.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,13 +18,12 @@ from uncipher.lm.score.tables import Conditionals
 from uncipher.search.problem import FREE, Problem
 from uncipher.search.substitution.extension import extension_order
 from uncipher.search.substitution.newly_fixed import LongNgrams, Step, add_newly_fixed
-from uncipher.search.substitution.rest_cost import HomophoneChoice, RestCost, UnigramTies, UnusedLetters
+from uncipher.search.substitution.rest_cost import HomophoneChoice, RestCost, UnigramTies
 from uncipher.search.substitution.word_patterns import WordPatterns
 
 _FIRST_BLOCK = 256  # keys that are extended before the first pruning; each later block is twice as large
 _BLOCK_TERMS = 200_000  # the most keys times n-grams in a block, which then takes a few milliseconds
 _MANY_KEPT = 200_000  # past this many extensions, pruning is slow enough to wait until they fill two beams
-_SHORT_TEXT = 80  # in a longer simple cipher the n-grams are evidence enough, and `UnusedLetters` only costs time
 
 
 class BeamSettings(NamedTuple):
@@ -82,9 +81,7 @@ def _rest_cost(
         return UnigramTies(problem, table)
     if settings.homophones > 1:
         return HomophoneChoice(problem, table)
-    if word_patterns:
-        return word_patterns
-    return UnusedLetters(problem, table) if len(problem.text) <= _SHORT_TEXT else RestCost()
+    return word_patterns or RestCost()
 
 
 def _steps(problem: Problem, symbols: Ints, settings: BeamSettings) -> Iterator[Step]:

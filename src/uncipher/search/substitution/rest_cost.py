@@ -12,9 +12,7 @@ import numpy as np
 from uncipher.core.arrays import Floats, Ints
 from uncipher.core.jit import inlined, kernel
 from uncipher.lm.score.tables import STEPS_PER_NAT, Conditionals
-from uncipher.search.problem import FREE, Problem
-
-_LEAST_SHARE = 1e-6  # keeps a logarithm finite when a key has used every letter
+from uncipher.search.problem import Problem
 
 
 class RestCost:
@@ -57,37 +55,6 @@ class UnigramTies(RestCost):
         costs += self._change
 
 
-class UnusedLetters(RestCost):
-    """For a simple cipher: the places that are still open must hold letters that the key has not used.
-
-    Each open place costs minus the log of the unused letters' share of the language. Without this term, a key gains
-    by spending the common letters on the first symbols. It is zero for a whole key.
-    """
-
-    def __init__(self, problem: Problem, table: Conditionals) -> None:
-        self._shares, self._uses = letter_shares(problem, table).astype(np.float32), problem.uses
-        locked = (problem.locks != FREE) & (self._uses > 0)
-        self._open = int(self._uses[~locked].sum())
-        self._unused = 1 - self._shares[problem.locks[locked]].sum(keepdims=True)  # the share, for each key
-
-    def begin(self, symbol: int, fixed: Ints) -> None:
-        self._before = self._cost(self._unused)
-        self._taken = int(self._uses[symbol])
-        self._open -= self._taken
-
-    def add_costs(self, keys: Ints, parents: slice, costs: Floats) -> None:
-        if self._taken:  # a loose symbol uses no letter
-            costs += self._cost(self._unused[parents, None] - self._shares) - self._before[parents, None]
-
-    def keep(self, parent: Ints, letter: Ints) -> None:
-        self._unused = self._unused[parent]
-        if self._taken:
-            self._unused -= self._shares[letter]
-
-    def _cost(self, unused: Floats) -> Floats:
-        return -self._open * np.log(np.maximum(unused, _LEAST_SHARE))
-
-
 class _Estimate(NamedTuple):
     """For each letter, what `HomophoneChoice` needs at one step of the search."""
 
@@ -124,7 +91,7 @@ class HomophoneChoice(RestCost):
         self._estimates = self._estimate(open_places), self._estimate(open_places - self._taken)
 
     def add_costs(self, keys: Ints, parents: slice, costs: Floats) -> None:
-        if self._taken:
+        if self._taken:  # a loose symbol uses no letter
             _add_choice_costs(keys[parents], self._fixed, self._uses, self._taken, *self._estimates, self._tally, costs)
 
 
