@@ -23,8 +23,12 @@ class Row(NamedTuple):
 
     @property
     def label(self) -> str:
-        notes = [self.kind] * (self.kind != "simple") + [f"commonest {self.vocabulary or 0:,}"] * bool(self.vocabulary)
-        return ", ".join([self.texts, *notes]) + f" | {self.method}"
+        parts = [self.texts]
+        if self.kind != "simple":
+            parts.append(self.kind)
+        if self.vocabulary:
+            parts.append(f"commonest {self.vocabulary:,}")
+        return ", ".join(parts) + f" | {self.method}"
 
 
 ROWS = [
@@ -69,14 +73,18 @@ def report(setup: Setup) -> Iterator[str]:
 def _run(row: Row, code: codes.Code, hidden: codes.Lines) -> Iterator[str]:
     output = code.cipher.with_name("output.txt")
     arguments = ["words", code.cipher, "--corpus", code.corpus, "-o", output, "--key-out", output.with_name("key")]
-    arguments += ["--method", row.method, *["--vocabulary", row.vocabulary] * bool(row.vocabulary)]
-    staged = row.method == "beam" and row.texts == "wiki"
-    seconds, peak, notes = measured([*arguments, *["--reference", code.reference] * staged])
+    arguments += ["--method", row.method]
+    if row.vocabulary:
+        arguments += ["--vocabulary", row.vocabulary]
+    if row.method == "beam" and row.texts == "wiki":  # for the error rates after each stage
+        arguments += ["--reference", code.reference]
+    seconds, peak, notes = measured(arguments)
+    period = 3 if row.kind == "vigenere" else 1
     entries, tokens, wrong, unread = {}, 0, 0, 0
     with output.open(encoding="utf-8") as written, code.cipher.open(encoding="utf-8") as cipher:
         for line, groups, truth in zip(written, cipher, hidden, strict=True):
             for place, (word, group, right) in enumerate(zip(line.split(), groups.split(), truth, strict=True)):
-                entries[group, place % 3 * (row.kind == "vigenere")] = word != right
+                entries[group, place % period] = word != right
                 tokens, wrong, unread = tokens + 1, wrong + (word != right), unread + (word == "<?>")
     expected = 100 - float(notes.split("about ")[-1].split("%")[0])
     figures = [wrong / tokens, np.mean(list(entries.values())), unread / tokens]

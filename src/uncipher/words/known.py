@@ -15,20 +15,21 @@ from uncipher.text.pairs import Given, given_pairs, listed_pairs
 from uncipher.text.splitting import NO_READING
 from uncipher.words.sides import CipherSide
 
-SURE = 0.99  # a saved key's rows of less confidence are guesses, and stay open
+SURE = 0.99  # A saved key's rows of less confidence are guesses, which the search may change.
 _FORM = "GROUP=WORD"
 
 
 class Entry(NamedTuple):
     name: str
     word: str
-    crib: bool  # it must be in the text, as a code book's entry needn't
+    crib: bool  # A crib's group must be in the text. A listed entry's needn't be.
 
 
 def read_entries(cribs: Given, known: "PathLike | Key | None") -> list[Entry]:
-    """A phrase has underscores for its spaces, since the output has one token for each group."""
+    """Read the cribs and the known list. A phrase gets underscores, since the output has one token for each group."""
     entries = [Entry(name, word, True) for name, word in given_pairs(cribs, _FORM)]
-    entries += [Entry(name, word, False) for name, word in _listed(known) if word != NO_READING] if known else []
+    if known:
+        entries += [Entry(name, word, False) for name, word in _listed(known) if word != NO_READING]
     return [entry._replace(word=entry.word.replace(" ", "_")) for entry in entries]
 
 
@@ -44,11 +45,13 @@ def _listed(known: "PathLike | Key") -> list[tuple[str, str]]:
 
 
 def known_words(entries: list[Entry], cipher: CipherSide) -> dict[int, str]:
-    """By symbol. Punctuation that was left among the groups stands for itself."""
+    """Return the word that the entries give to each symbol. A mark in clear among the groups stands for itself."""
     symbols = {name: symbol for symbol, name in enumerate(cipher.names) if symbol >= FIRST_TOKEN}
     # A spreadsheet drops a number's leading zeros.
     symbols = {_unpadded(name): symbol for name, symbol in symbols.items()} | symbols
-    hint = f"; with period {cipher.period}, write PLACE:GROUP, such as {cipher.names[-1]}" * (cipher.period > 1)
+    hint = ""
+    if cipher.period > 1:
+        hint = f"; with period {cipher.period}, write PLACE:GROUP, such as {cipher.names[-1]}"
     by_crib: dict[int, str] = {}
     by_list: dict[int, str] = {}
     for name, word, crib in entries:
@@ -57,7 +60,7 @@ def known_words(entries: list[Entry], cipher: CipherSide) -> dict[int, str]:
             raise InputError(f"the cipher has no {'entry' if hint else 'group'} {name!r}{hint}")
         if name in symbols and given.setdefault(symbols[name], word) != word:
             raise InputError(f"the group {name!r} is given as both {given[symbols[name]]!r} and {word!r}")
-    # A crib corrects the list: both its group's entry, and its word's.
+    # A crib overrules the list twice: it replaces its group's entry, and frees any other group that had its word.
     corrected = set(by_crib.values())
     known = {symbol: word for symbol, word in by_list.items() if word not in corrected} | by_crib
     absent = [entry.name for entry in entries if entry.name not in symbols]
@@ -72,10 +75,10 @@ def known_words(entries: list[Entry], cipher: CipherSide) -> dict[int, str]:
 
 
 def _unpadded(name: str) -> str:
-    return name.lstrip("0") or "0" if name.isdigit() else name
+    return (name.lstrip("0") or "0") if name.isdigit() else name
 
 
 def shared_word(known: Mapping[int, str], cipher: CipherSide) -> str | None:
-    """A known word that has several groups at one place of the period."""
+    """Return a known word that has several groups at one place of the period, if there is one."""
     first: dict[tuple[str, int], int] = {}
     return next((word for s, word in known.items() if first.setdefault((word, cipher.place[s]), s) != s), None)

@@ -1,4 +1,4 @@
-"""Each method as a list of stages."""
+"""Each method as a list of stages. A stage takes the last one's arrays and returns its own, with the key as `word`."""
 
 from collections.abc import Callable
 from functools import partial
@@ -20,19 +20,21 @@ from uncipher.words.search import assign, word_beam
 from uncipher.words.search.code import Belief
 from uncipher.words.search.transport import transport
 
-# Chosen on Spanish and French codes of the sizes of the `small` and `chat` benchmarks.
+# These were chosen on Spanish and French codes of the sizes of the `small` and `chat` benchmarks.
 EM_ITERATIONS, ITERATIVE_EM_ITERATIONS = 60, 30
-BAYES_DRAWS, BAYES_PASSES = 3_000_000, (30, 200)  # groups times passes; the fewest and the most passes
+BAYES_DRAWS, BAYES_PASSES = 3_000_000, (30, 200)  # the aim for groups times passes; the fewest and the most passes
 PRUNING = em.Pruning(width=50, threshold=1e-3, smoothing=0.1)
-FIRST_VOCABULARY, GROWTH = 100, 1.5
-SURE = 0.5  # iterative EM fixes an entry with this chance both ways
-SHARDS = 4  # whatever the number of threads, so that the result is the same
+FIRST_VOCABULARY, GROWTH = 100, 1.5  # of iterative EM's stages
+SURE = 0.5  # Iterative EM fixes an entry once both P(word | symbol) and P(symbol | word) are above this.
+SHARDS = 4  # of the text, for the sampler. The number is fixed so that the result doesn't depend on the threads.
 _WORDS_A_SYMBOL, _FEWEST_WORDS = 2, 2000  # how far down the plain vocabulary the sampler looks
-_A_STAGE = 20  # iterations or passes between checkpoints
+_STEPS_A_STAGE = 20  # iterations or passes between checkpoints
 _EXACT_WORK = 3e8  # groups times bigrams, up to which EM keeps every state
 
 
 def by_assignment(job: Job) -> list[Step]:
+    """The default method: a first key by transport, then repeated assignment over a growing vocabulary."""
+
     def run(top: int, passes: int, state: State, report: Report) -> dict[str, Array]:
         belief = Belief(state["word"], state["confidence"]) if state else transport(job.code, *job.profiles)
         return job.assigner.settle(belief, top, passes, report)._asdict()
@@ -41,23 +43,28 @@ def by_assignment(job: Job) -> list[Step]:
 
 
 def by_beam(job: Job) -> list[Step]:
+    """Beam search over a growing vocabulary (Nuhn, Schamper & Ney 2013)."""
     if len(job.code.counts) > word_beam.MAX_SYMBOLS:
         raise InputError(f"beam search takes at most {word_beam.MAX_SYMBOLS:,} distinct groups")
     search = word_beam.WordBeam(job.code, job.cipher.grams, job.plain.model(), job.options.beam or word_beam.WIDTH)
 
     def run(top: int, state: State, report: Report) -> dict[str, Array]:
-        # Where symbols may share words, the commonest have too little to go on without a first reading.
-        alone = job.code.period == 1 and not job.code.homophonic
-        last = state["word"] if state else job.code.locks if alone else transport(job.code, *job.profiles).word
+        if state:
+            last = state["word"]
+        elif job.code.period == 1 and not job.code.homophonic:
+            last = job.code.locks
+        else:  # where symbols may share words, the beam has too little to go on without a first key
+            last = transport(job.code, *job.profiles).word
         return {"word": search.stage(last, top, report)}
 
     most = job.top
     tops = [top * job.code.period for top in word_beam.STAGES if top * job.code.period < most]
-    tops = tops or [top for top in (most // 4, most // 2) if top]  # a small code also gains from second thoughts
+    tops = tops or [top for top in (most // 4, most // 2) if top]  # a small code also gains from several stages
     return [Step(_commonest(top), partial(run, top)) for top in [*tops, most]]
 
 
 def by_em(job: Job) -> list[Step]:
+    """Expectation maximisation under a bigram model (Ravi & Knight 2011)."""
     task = _em_task(job, bigram_chain(job.plain.model()), job.locks(job.top))
 
     def run(iterations: range, state: State, report: Report) -> dict[str, Array]:
@@ -71,6 +78,7 @@ def by_em(job: Job) -> list[Step]:
 
 
 def by_iterative_em(job: Job) -> list[Step]:
+    """EM over a growing vocabulary, in which each stage fixes the entries that it is sure of (Ravi & Knight 2011)."""
     whole = bigram_chain(job.plain.model())
 
     def run(top: int, state: State, report: Report) -> dict[str, Array]:
@@ -92,8 +100,8 @@ def by_iterative_em(job: Job) -> list[Step]:
 
 
 def _em_task(job: Job, chain: Chain, locks: Ints, merged: bool = False) -> em.Task:
-    """If `merged`, the symbols that are locked to the unknown word become one, which any word may be written as."""
-    text, allowed = job.text[job.text != START], 1.0 * (np.arange(len(chain.base)) >= FIRST_TOKEN)
+    """Set up EM. If `merged`, the symbols locked to the unknown word become one symbol, which any word may produce."""
+    text, allowed = job.text[job.text != START], (np.arange(len(chain.base)) >= FIRST_TOKEN).astype(float)
     if merged:
         text, locks = np.where(locks[text] == UNKNOWN, UNKNOWN, text), np.append(FREE, locks[1:])
         allowed[UNKNOWN] = 1
@@ -118,6 +126,7 @@ def _decode(job: Job, task: em.Task, counts: sparse.csr_array) -> Ints:
 
 
 def by_bayes(job: Job) -> list[Step]:
+    """Gibbs sampling of each token's word, with Chinese-restaurant priors on the key (Ravi & Knight 2011)."""
     code, model = job.code, job.plain.model()
     passes = job.options.iterations or int(np.clip(BAYES_DRAWS // len(job.text), *BAYES_PASSES))
     words = min(len(job.plain.vocabulary), max(FIRST_TOKEN + _WORDS_A_SYMBOL * job.top // code.period, _FEWEST_WORDS))
@@ -134,10 +143,8 @@ def by_bayes(job: Job) -> list[Step]:
             report((number - part.start) / len(part))
             moves = gibbs.scheduled_moves(story, number, passes, np.random.default_rng([job.options.seed, number]))
             drawn = gibbs.sample(story, drawn, moves, SHARDS, job.executor.map)
-            counts = counts * gibbs.is_kept(number, passes) + sparse.csr_array(
-                (np.ones(len(drawn)), (story.text, drawn)), counts.shape
-            )
-            counts.eliminate_zeros()
+            sample = sparse.csr_array((np.ones(len(drawn)), (story.text, drawn)), shape)
+            counts = counts + sample if gibbs.is_kept(number, passes) else sample
         pairs = counts.tocoo()
         return {"word": job.key_of(pairs.row, pairs.col, pairs.data), "drawn": drawn, **packed(counts=counts)}
 
@@ -145,7 +152,7 @@ def by_bayes(job: Job) -> list[Step]:
 
 
 def _by_rank(job: Job, locks: Ints) -> Ints:
-    """The key that gives the n-th commonest symbol of each place the n-th commonest word."""
+    """Return the key that gives the n-th commonest symbol of each place the n-th commonest word."""
     ranks = np.arange(len(locks)).clip(FIRST_TOKEN) - FIRST_TOKEN
     words = FIRST_TOKEN + ranks // job.code.period % (len(job.plain.vocabulary) - FIRST_TOKEN)
     return np.where(locks == FREE, words, locks).astype(np.int32)
@@ -156,7 +163,7 @@ def _commonest(top: int) -> str:
 
 
 def _parts(total: int) -> list[range]:
-    return [range(start, min(start + _A_STAGE, total)) for start in range(0, total, _A_STAGE)]
+    return [range(start, min(start + _STEPS_A_STAGE, total)) for start in range(0, total, _STEPS_A_STAGE)]
 
 
 METHODS: dict[str, Callable[[Job], list[Step]]] = {

@@ -1,7 +1,8 @@
 """Word codes by repeated assignment: read each symbol's neighbours by the key so far, and match all symbols anew.
 
-A pass finds candidate words by their contexts (`overlap`), weighs each (`judge`), and shares the words out
-(`matching`). A neighbour counts for as much as it is trusted, so doubtful readings do little harm.
+A pass finds candidate words by their contexts (`overlap`), gives each its odds (`match_classifier`), and shares the
+words out among the symbols (`matching`). A neighbour is weighted by the confidence in its own entry, so doubtful
+entries do little harm.
 """
 
 import threading
@@ -22,30 +23,30 @@ from uncipher.words.search.matching import availability, chances
 from uncipher.words.search.overlap import (
     CANDIDATES,
     MEASURES,
-    Reading,
+    ContextLinks,
+    Query,
     Scratch,
-    Wanted,
     compare,
+    link_contexts,
     postings,
-    read_contexts,
 )
 
-NEVER = -80.0  # log odds
-SETTLED = 0.0005  # the share of the text that a last pass may change
+NEVER = -80.0  # the log odds of a candidate that is ruled out
+SETTLED = 0.0005  # A stage ends once a pass changes less than this share of the text.
 _BATCH = 128  # symbols
-_RAREST = 40  # times rarer than due: no word is looked for beyond
-_TAKEN = 0.6  # how much less a word is looked at if another symbol has it
-_SHARING = 0.4
-_LARGE = 5000  # a count above this says no more than this
-_UNREAD = 0.02  # confidence
+_RAREST = 40  # A word that is this many times rarer than the symbol's count suggests is no candidate.
+_TAKEN_DISCOUNT = 0.6  # A word that another symbol has loses this share of its score in the search for candidates.
+_HOMOPHONE_TOLERANCE = 0.4  # It scales the log ratio of the counts, where a homophone is rarer than its word.
+_LARGE_COUNT = 5000  # The classifier is told any larger count as this one.
+_LEAST_CHANCE = 0.02  # A less likely candidate is never chosen.
 
 
-class Verdicts(NamedTuple):
-    """A row for each symbol and a column for each candidate."""
+class Candidates(NamedTuple):
+    """The candidate words and their odds. Each array has a row for each symbol and a column for each candidate."""
 
     words: Ints
     log_odds: Floats
-    availability: Floats  # to be added to the log odds
+    availability: Floats  # the log of the chance that no other symbol takes the word
 
     @property
     def chances(self) -> Floats:
@@ -53,92 +54,109 @@ class Verdicts(NamedTuple):
 
 
 class _Pass(NamedTuple):
+    """What one pass derives from the key so far, and shares among all its batches."""
+
     belief: Belief
-    reading: Reading
-    vectors: list[Floats]
-    free: Floats  # of each word
-    load: Floats  # the occurrences that each word has at each place
-    rarest: float  # the log count of the rarest symbol in play
-    mismatch: float  # of the two texts' frequencies
+    links: ContextLinks
+    vectors: list[Floats]  # see `Latent.read`
+    free: Floats  # each word's factor in the search for candidates: lower if a symbol has the word
+    assigned: Floats  # how many of the cipher's tokens are read as each word, at each place
+    rarest: float  # the log count of the rarest symbol that this stage reads
+    mismatch: float  # the mean absolute log ratio of the common words' frequencies in the two texts
     covered: float  # the share of the text that is read
 
 
 class Assigner:
+    """Improves a key of one code against one plain side. `classifier` turns features into log odds."""
+
     def __init__(
-        self, code: Code, cipher: Profile, plain: Profile, judge: Callable[[Floats], Floats], executor: Executor
+        self, code: Code, cipher: Profile, plain: Profile, classifier: Callable[[Floats], Floats], executor: Executor
     ) -> None:
-        self.code, self.cipher, self.plain, self.judge, self._executor = code, cipher, plain, judge, executor
+        self.code, self.cipher, self.plain, self.classifier, self._executor = code, cipher, plain, classifier, executor
         index = executor.submit(postings, plain.contexts)
         self._latent, self._index, self._threads = Latent(plain), index.result(), threading.local()
         self._words = len(plain.counts)
         place_tokens = np.bincount(code.place[FIRST_TOKEN:], code.counts[FIRST_TOKEN:])
         self._size_ratio = np.log(plain.tokens / place_tokens.clip(1)).astype(np.float32)[code.place]
         self._log_counts = np.log(plain.counts.clip(1))
-        self._rising = np.sort(self._log_counts[FIRST_TOKEN:])
+        self._sorted_log_counts = np.sort(self._log_counts[FIRST_TOKEN:])
         self._own_counts = np.log(cipher.counts.clip(1))
-        self._due = self._own_counts + self._size_ratio
+        self._expected = self._own_counts + self._size_ratio  # the log count that each symbol's word should have
         self._has_nearby = float(np.diff(plain.contexts.start)[NEARBY :: len(KINDS)].any())
 
     def settle(self, belief: Belief, top: int, passes: int, report: Callable[[float], None] = lambda _: None) -> Belief:
-        """Read the `top` commonest symbols again and again, until little changes."""
+        """Assign words to the `top` commonest symbols, in up to `passes` passes, until little changes."""
         symbols = self.code.free(top)
-        for done in range(passes if len(symbols) else 0):
+        if not len(symbols):
+            return Belief.known(self.code)
+        for done in range(passes):
             report(done / passes)
             before, belief = belief, self._decide(symbols, self.weigh(belief, symbols))
-            moved = (belief.word != before.word) * belief.confidence
+            moved = np.where(belief.word != before.word, belief.confidence, 0)
             if self.code.counts @ moved < SETTLED * self.cipher.tokens:
                 break
-        return belief if len(symbols) else Belief.known(self.code)
+        return belief
 
     def confirm(self, key: Ints, top: int) -> Belief:
-        """The confidence in each entry of a key that some other search found. Its unread symbols compete too."""
+        """Return a key that another method found, with the classifier's chance for each entry.
+
+        The symbols that the key leaves unread compete for the words too.
+        """
         read = (key >= FIRST_TOKEN) & (self.code.locks == FREE)
         symbols, belief = self.code.free(top), Belief.known(self.code)
         belief.word[read], belief.confidence[read] = key[read], 0.5
-        for _ in range(2 if read.any() else 0):
-            verdicts = self.weigh(belief, symbols)
-            held = verdicts.words == belief.word[symbols, None]
-            belief.confidence[symbols] = (verdicts.chances * held).sum(1) * read[symbols]
+        if not read.any():
+            return belief
+        for _ in range(2):  # the second pass weighs each neighbour by the first one's chances
+            candidates = self.weigh(belief, symbols)
+            held = candidates.words == belief.word[symbols, None]
+            belief.confidence[symbols] = np.where(read[symbols], candidates.chances.sum(1, where=held), 0)
         return belief
 
-    def weigh(self, belief: Belief, symbols: Ints) -> Verdicts:
-        def judged(batch: Ints) -> tuple[Ints, Floats]:
+    def weigh(self, belief: Belief, symbols: Ints) -> Candidates:
+        """Return the candidate words of these symbols and their odds, with the neighbours read by `belief`."""
+
+        def classified(batch: Ints) -> tuple[Ints, Floats]:
             words, features = describe(batch)
-            return words, self.judge(features)
+            return words, self.classifier(features)
 
         describe = self.describer(belief, symbols)
-        batches = self._executor.map(judged, np.array_split(symbols, -(-len(symbols) // _BATCH)))
+        batches = self._executor.map(classified, np.array_split(symbols, -(-len(symbols) // _BATCH)))
         words, log_odds = map(np.concatenate, zip(*batches, strict=True))
         slots = self.code.slots(symbols[:, None], words)
         log_odds[(slots == FREE) | self.code.barred(symbols[:, None], words)] = NEVER
-        return Verdicts(words, log_odds, 0 * log_odds if self.code.homophonic else availability(log_odds, slots))
+        if self.code.homophonic:
+            return Candidates(words, log_odds, np.zeros_like(log_odds))
+        return Candidates(words, log_odds, availability(log_odds, slots))
 
-    def _decide(self, symbols: Ints, verdicts: Verdicts) -> Belief:
-        """The key with the most right entries to be expected."""
-        likely, belief = verdicts.chances, Belief.known(self.code)
-        row, column = np.nonzero(likely > _UNREAD)
-        chosen = self.code.choose(symbols[row], verdicts.words[row, column], likely[row, column])
+    def _decide(self, symbols: Ints, candidates: Candidates) -> Belief:
+        """Return the key whose expected number of right entries is greatest."""
+        likely, belief = candidates.chances, Belief.known(self.code)
+        row, column = np.nonzero(likely > _LEAST_CHANCE)
+        chosen = self.code.choose(symbols[row], candidates.words[row, column], likely[row, column])
         row, column = row[chosen], column[chosen]
-        belief.word[symbols[row]], belief.confidence[symbols[row]] = verdicts.words[row, column], likely[row, column]
+        belief.word[symbols[row]], belief.confidence[symbols[row]] = candidates.words[row, column], likely[row, column]
         return belief
 
     def describer(self, belief: Belief, symbols: Ints) -> Callable[[Ints], tuple[Ints, Floats]]:
-        """A function that gives any batch of these symbols its candidates, and the judge's features for each."""
+        """Return a function from a batch of these symbols to their candidates and the classifier's features of each."""
         read = FIRST_TOKEN + np.flatnonzero(belief.word[FIRST_TOKEN:] != FREE)
         words, trusted = belief.word[read], belief.confidence[read] * self.code.counts[read]
         slots, period = self.code.slots(read, words), self.code.period
-        load = np.bincount(slots, trusted, self._words * period).astype(np.float32)
+        assigned = np.bincount(slots, trusted, self._words * period).astype(np.float32)
         taken = np.bincount(words, belief.confidence[read], self._words).clip(0, period) / period
-        off = np.log(load[slots].clip(0.5)) + self._size_ratio[read] - self._log_counts[words]
-        common = np.minimum(trusted, 50) + 1e-9
+        log_ratio = np.log(assigned[slots].clip(0.5)) + self._size_ratio[read] - self._log_counts[words]
+        common = 300 * period
+        weights = np.minimum(trusted[:common], 50) + 1e-9
+        discount = 0 if self.code.homophonic else _TAKEN_DISCOUNT
         state = _Pass(
             belief=belief,
-            reading=read_contexts(self.cipher.contexts, self.plain.contexts, belief, self._words),
+            links=link_contexts(self.cipher.contexts, self.plain.contexts, belief, self._words),
             vectors=self._latent.read(belief),
-            free=(1 - _TAKEN * taken * (not self.code.homophonic)).astype(np.float32),
-            load=load,
+            free=(1 - discount * taken).astype(np.float32),
+            assigned=assigned,
             rarest=float(self._own_counts[symbols[-1]]),
-            mismatch=float(np.abs(off[: 300 * period]) @ common[: 300 * period] / max(common[: 300 * period].sum(), 1)),
+            mismatch=float(np.abs(log_ratio[:common]) @ weights / max(weights.sum(), 1)),
             covered=float(trusted.sum() / self.cipher.tokens),
         )
         return partial(self._describe, state)
@@ -146,58 +164,65 @@ class Assigner:
     def _describe(self, state: _Pass, symbols: Ints) -> tuple[Ints, Floats]:
         if not hasattr(self._threads, "scratch"):
             self._threads.scratch = Scratch.empty(self.plain.contexts, self._words)
-        due = self._due[symbols]
-        rarest = self._words - np.searchsorted(self._rising, due - np.float32(np.log(_RAREST)))
-        sharing = _SHARING if self.code.homophonic else 1.0
-        wanted = Wanted(symbols, state.belief.word[symbols], due, rarest, self._log_counts, state.free, sharing)
+        expected = self._expected[symbols]
+        rarest = self._words - np.searchsorted(self._sorted_log_counts, expected - np.float32(np.log(_RAREST)))
+        tolerance = _HOMOPHONE_TOLERANCE if self.code.homophonic else 1.0
+        query = Query(symbols, state.belief.word[symbols], expected, rarest, self._log_counts, state.free, tolerance)
         words = np.empty((len(symbols), CANDIDATES), np.int32)
         norms = np.zeros((len(symbols), len(KINDS), 2), np.float32)
         overlaps = np.zeros((*words.shape, MEASURES * len(KINDS)), np.float32)
         contexts = self.cipher.contexts, self.plain.contexts
-        compare(*contexts, self._index, state.reading, wanted, self._threads.scratch, words, norms, overlaps)
+        compare(*contexts, self._index, state.links, query, self._threads.scratch, words, norms, overlaps)
         cosines, sums = np.split(overlaps, [2 * len(KINDS)], -1)
-        latent = self._latent.cosines(self.cipher, state.vectors, symbols, words) * (words != FREE)[..., None]
+        latent = self._latent.cosines(self.cipher, state.vectors, symbols, words)
+        latent[words == FREE] = 0
         overlaps = np.concatenate([3 * np.sqrt(cosines), 0.5 * np.log1p(sums), -np.log(1.03 - latent)], -1)
-        behind = 2 * (overlaps - overlaps.max(1, keepdims=True))
-        others = np.broadcast_arrays(*self._circumstances(state, symbols[:, None], words.clip(0), norms[:, None]))
-        return words, np.concatenate([overlaps, behind, np.stack(others, -1)], -1, dtype=np.float32)
+        behind_best = 2 * (overlaps - overlaps.max(1, keepdims=True))
+        others = np.broadcast_arrays(*self._other_features(state, symbols[:, None], words.clip(0), norms[:, None]))
+        return words, np.concatenate([overlaps, behind_best, np.stack(others, -1)], -1, dtype=np.float32)
 
-    def _circumstances(self, state: _Pass, symbols: Ints, words: Ints, norms: Floats) -> list[Floats | float]:
-        """All that the judge is told besides the overlaps, each scaled to about 1."""
+    def _other_features(self, state: _Pass, symbols: Ints, words: Ints, norms: Floats) -> list[Floats | float]:
+        """Return the classifier's features other than the overlaps, each scaled to about 1."""
         own, other = self._own_counts[symbols], self._log_counts[words]
-        ratio = (self._due[symbols] - other).clip(-6, 6)
-        least = np.minimum(np.minimum(own, other), np.log(_LARGE))
+        ratio = (self._expected[symbols] - other).clip(-6, 6)
+        least = np.minimum(np.minimum(own, other), np.log(_LARGE_COUNT))
         traits, other_traits = self.cipher.traits[symbols], self.plain.traits[words]
         apart = (traits - other_traits) * [1, 1, self._has_nearby]
         sides = [BEFORE, AFTER]
-        mine = state.belief.confidence[symbols] * self.code.counts[symbols] * (state.belief.word[symbols] == words)
-        load = (state.load[self.code.slots(symbols, words)] - mine).clip(0) * np.exp(self._size_ratio[symbols] - other)
-        load *= self.code.homophonic  # the other symbols' occurrences of the word, as a share of its due
+        by_others, misfit_with_others = 0.0, 0.0
+        if self.code.homophonic:
+            # The other symbols' occurrences of the word, as a share of those that the cipher should have.
+            trusted = state.belief.confidence[symbols] * self.code.counts[symbols]
+            mine = np.where(state.belief.word[symbols] == words, trusted, 0)
+            others = (state.assigned[self.code.slots(symbols, words)] - mine).clip(0)
+            share = others * np.exp(self._size_ratio[symbols] - other)
+            by_others = np.log1p(2 * share).clip(max=3)
+            misfit_with_others = np.abs(np.log(share + np.exp(ratio))).clip(max=6)
         return [
-            np.minimum(own, np.log(_LARGE)) / 2 - 1,
-            np.minimum(other, np.log(_LARGE)) / 2 - 1,
+            np.minimum(own, np.log(_LARGE_COUNT)) / 2 - 1,
+            np.minimum(other, np.log(_LARGE_COUNT)) / 2 - 1,
             ratio,
             np.abs(ratio),
-            np.log1p(np.abs(ratio) * np.exp(least / 2)),
+            np.log1p(np.abs(ratio) * np.exp(least / 2)),  # about the ratio's standard score
             self._size_ratio[symbols].clip(-5, 5) / 2,
             (own - state.rarest).clip(max=4) / 2,
             *np.moveaxis(traits / 2 + 1, -1, 0),
             *np.moveaxis(apart, -1, 0),
             *np.moveaxis(np.abs(apart), -1, 0),
-            norms[..., sides, 0].sum(-1) / np.exp(own),
-            state.reading.norms[words][..., sides, 0].sum(-1) / np.exp(other),
+            norms[..., sides, 0].sum(-1) / np.exp(own),  # the share of the neighbours that are read
+            state.links.norms[words][..., sides, 0].sum(-1) / np.exp(other),
             state.mismatch * 2,
             state.covered * 2 - 1,
             self._has_nearby,
             float(self.code.homophonic),
             float(self.code.period > 1),
-            np.log1p(2 * load).clip(max=3),
-            np.abs(np.log(load + np.exp(ratio))).clip(max=6) * self.code.homophonic,
+            by_others,
+            misfit_with_others,
         ]
 
 
 def stages(code: Code, most: int) -> list[tuple[int, int]]:
-    """How many of the commonest symbols each stage reads, up to `most`, and in how many passes at most."""
-    first = 100 * code.period * (1 + code.homophonic)
+    """Return, for each stage, how many of the commonest symbols it reads and its most passes. The last reads `most`."""
+    first = (200 if code.homophonic else 100) * code.period
     tops = [first * 2**k for k in range(30) if first * 2**k * 1.4 < most]
     return [*((top, 4 if top < 5000 else 2) for top in tops), (most, 6 if most < 50_000 else 3)]

@@ -1,4 +1,4 @@
-"""A word code as the searches see it, and what they believe of its key."""
+"""A word code as the searches see it, and a key with the confidence in each entry."""
 
 from typing import NamedTuple
 
@@ -17,26 +17,26 @@ class Code(NamedTuple):
     """
 
     counts: Ints
-    locks: Ints  # each symbol's known word, or FREE
+    locks: Ints  # each symbol's known word; UNKNOWN if the plain side lacks it; FREE if it is to be found
     place: Ints  # in the period
     period: int
     homophonic: bool  # several symbols of one place may share a word
 
     def free(self, top: int) -> Ints:
-        """Those of the `top` commonest symbols that need a word."""
+        """Return those of the `top` commonest symbols that aren't locked."""
         return np.flatnonzero(self.locks[: FIRST_TOKEN + top] == FREE).astype(np.int32)
 
     def slots(self, symbols: Ints, words: Ints) -> Ints:
-        """A slot is a word at a place of the period."""
+        """Number each word at its symbol's place of the period. Without homophones, such a slot has one symbol."""
         return np.where(words == FREE, FREE, words * self.period + self.place[symbols])
 
     def barred(self, symbols: Ints, words: Ints) -> Bools:
-        """Whether a known entry has the slot, in a code without homophones."""
+        """Return whether each symbol is barred from its word, because a known entry has that slot."""
         known = np.flatnonzero(self.locks >= FIRST_TOKEN)
         return np.isin(self.slots(symbols, words), [] if self.homophonic else self.slots(known, self.locks[known]))
 
     def choose(self, symbols: Ints, words: Ints, gains: Floats) -> Ints:
-        """Which of these pairs make the key with the most gain."""
+        """Return the indices of those pairs of a symbol and a word that make the key with the greatest total gain."""
         if self.homophonic:
             best = np.argsort(-gains, kind="stable")
             return best[np.unique(symbols[best], return_index=True)[1]]
@@ -45,9 +45,12 @@ class Code(NamedTuple):
 
 
 class Belief(NamedTuple):
+    """A key: each symbol's word, and the chance that it is right."""
+
     word: Ints  # int32; FREE for a symbol with no reading
     confidence: Floats  # float32
 
     @classmethod
     def known(cls, code: Code) -> "Belief":
+        """Return the key that has only the locked entries."""
         return cls(code.locks.copy(), (code.locks > UNKNOWN).astype(np.float32))

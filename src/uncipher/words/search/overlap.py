@@ -1,4 +1,8 @@
-"""The words whose contexts are most like a symbol's, once its neighbours are read by the key so far."""
+"""Find the words whose contexts are most like a symbol's, once its neighbours are read by the key so far.
+
+An inverted index from contexts to words gives each symbol a short list of candidates. The overlap of the contexts is
+then measured exactly, for each candidate and each kind of context.
+"""
 
 import math
 from typing import NamedTuple
@@ -15,49 +19,52 @@ from uncipher.words.search.code import Belief
 from uncipher.words.search.contexts import KINDS, MOST_CONTEXTS, Contexts
 
 CANDIDATES = 24
-MEASURES = 3  # of each kind of context: the Hellinger affinity of the counts, the cosine of the weights, their sum
-LONGEST_POSTING = 1000  # a context that more words have costs much and names none of them
+# For each kind of context: the Hellinger affinity of the counts, the cosine of the weights, and the shared weight.
+MEASURES = 3
+LONGEST_POSTING = 1000  # A context that more words have is skipped: it is slow to walk and tells them apart little.
 _KINDS = len(KINDS)
 _ROOM = _KINDS * MOST_CONTEXTS + 1
 
 
 class Postings(NamedTuple):
-    """The words that have each plain context, commonest first."""
+    """The inverted index: the words that have each plain context, commonest first."""
 
     start: Ints
     word: Ints
-    weight: Floats  # scaled so that each word's make a unit vector
+    weight: Floats  # scaled so that the weights of each word make a unit vector
 
 
-class Reading(NamedTuple):
-    """The two texts' contexts under one key."""
+class ContextLinks(NamedTuple):
+    """Which plain context each context of the cipher becomes under one key."""
 
     link: Ints  # for each context of the cipher, that of the plain text, or MISSING
-    trust: Floats  # in that link
-    norms: Floats  # of each word and kind, over the contexts that the key can show: of the counts, of the weights
+    trust: Floats  # the product of the confidences in the context's two symbols
+    norms: Floats  # by word and kind: the sums of the counts and of the squared weights that the key can match
 
 
-class Wanted(NamedTuple):
-    """For a batch of symbols: the words worth trying."""
+class Query(NamedTuple):
+    """A batch of symbols, and what narrows the search for their words."""
 
     symbols: Ints
-    held: Ints  # each one's present word, which is always a candidate
-    due: Floats  # the log of the count that its word should have in the plain text
-    rarest: Ints  # the word at which its search ends
+    held: Ints  # each symbol's present word, which is always a candidate
+    expected: Floats  # the log of the count that its word should have in the plain text
+    rarest: Ints  # the number of the first word that is too rare for it
     log_counts: Floats  # of all words
-    free: Floats  # how far each word is to be had, from 0 to 1
-    sharing: float  # times the log ratio, for a word that is commoner than due
+    free: Floats  # each word's factor, from 0 to 1: lower if another symbol has it
+    tolerance: float  # scales the log ratio of the counts, for a word that is commoner than expected
 
 
 class Scratch(NamedTuple):
-    slot: Ints  # of each plain context in the next five; nought if the symbol lacks it
+    """One thread's working arrays. They hold the plain contexts of the symbol at hand, each in a slot."""
+
+    slot: Ints  # each plain context's index in the next five arrays, or 0 if the symbol lacks it
     context: Ints
     times: Floats
     weight: Floats
     trust: Floats
-    last: Ints  # where the walk of its posting ends
+    last: Ints  # where the walk through the context's postings ends
     score: Floats  # of each word
-    best: Floats
+    best: Floats  # the scores of the candidates so far
 
     @classmethod
     def empty(cls, plain: Contexts, words: int) -> "Scratch":
@@ -78,35 +85,37 @@ def postings(plain: Contexts) -> Postings:
     return Postings(by_context.indptr.astype(np.int64), by_context.indices.astype(np.uint32), by_context.data)
 
 
-def read_contexts(cipher: Contexts, plain: Contexts, belief: Belief, words: int) -> Reading:
+def link_contexts(cipher: Contexts, plain: Contexts, belief: Belief, words: int) -> ContextLinks:
+    """Link the cipher's contexts to the plain ones under `belief`. `words` is the size of the plain vocabulary."""
     read = belief.word != FREE
     cover = np.zeros(words, np.float32)
     np.maximum.at(cover, belief.word[read], belief.confidence[read])
-    reading = Reading(
+    links = ContextLinks(
         np.full(len(cipher.second), MISSING, np.int32),
         np.zeros(len(cipher.second), np.float32),
         np.zeros((words, _KINDS, 2), np.float32),
     )
-    _link(cipher, plain, belief, words, reading)
-    _norms(plain, cover, np.zeros(len(plain.second), np.float32), reading.norms)
-    return reading
+    _link(cipher, plain, belief, words, links)
+    _norms(plain, cover, np.zeros(len(plain.second), np.float32), links.norms)
+    return links
 
 
 @kernel
-def _link(cipher: Contexts, plain: Contexts, belief: Belief, words: int, out: Reading) -> None:
+def _link(cipher: Contexts, plain: Contexts, belief: Belief, words: int, out: ContextLinks) -> None:
     for head in range(len(cipher.first_context) - 1):
         kind, first = divmod(head, len(belief.word))
         if belief.word[first] != FREE:
             for context in range(cipher.first_context[head], cipher.first_context[head + 1]):
                 second = cipher.second[context]
                 if belief.word[second] != FREE:
-                    node, wanted = kind * words + belief.word[first], wide(belief.word[second])
-                    out.link[context] = find_child(plain.second, plain.first_context, node, wanted)
+                    node, child = kind * words + belief.word[first], wide(belief.word[second])
+                    out.link[context] = find_child(plain.second, plain.first_context, node, child)
                     out.trust[context] = belief.confidence[first] * belief.confidence[second]
 
 
 @kernel
 def _norms(plain: Contexts, cover: Floats, trust: Floats, out: Floats) -> None:
+    """Fill in `ContextLinks.norms`. `cover` has the confidence with which some symbol is read as each word."""
     for head in range(len(plain.first_context) - 1):
         first = cover[head % len(cover)]
         if first:
@@ -125,31 +134,31 @@ def compare(
     cipher: Contexts,
     plain: Contexts,
     index: Postings,
-    reading: Reading,
-    wanted: Wanted,
+    links: ContextLinks,
+    query: Query,
     scratch: Scratch,
     words: Ints,
     own_norms: Floats,
     overlaps: Array,
 ) -> None:
     """Fill in each symbol's candidate words (FREE where there are too few), its norms, and its overlap with each."""
-    for row, symbol in enumerate(wanted.symbols):
-        slots = _spread(cipher, reading, wide(symbol), scratch, own_norms[row])
-        _shortlist(index, wanted, row, slots, scratch, words[row])
+    for row, symbol in enumerate(query.symbols):
+        slots = _load_contexts(cipher, links, wide(symbol), scratch, own_norms[row])
+        _shortlist(index, query, row, slots, scratch, words[row])
         for column, word in enumerate(words[row]):
             if word != FREE:
-                _measure(plain, wide(word), scratch, own_norms[row], reading.norms[word], overlaps[row, column])
+                _measure(plain, wide(word), scratch, own_norms[row], links.norms[word], overlaps[row, column])
         for slot in range(1, slots):
             scratch.slot[scratch.context[slot]] = 0
 
 
 @inlined
-def _spread(cipher: Contexts, reading: Reading, symbol: int, scratch: Scratch, norms: Floats) -> int:
-    """Give a slot to each plain context that the symbol has. Homophones lead to the same one."""
+def _load_contexts(cipher: Contexts, links: ContextLinks, symbol: int, scratch: Scratch, norms: Floats) -> int:
+    """Give a slot to each plain context that the symbol has, and return the next free slot. Homophones share one."""
     slots = 1
     for kind in range(_KINDS):
         for entry in range(cipher.start[symbol * _KINDS + kind], cipher.start[symbol * _KINDS + kind + 1]):
-            trust, context = reading.trust[cipher.context[entry]], reading.link[cipher.context[entry]]
+            trust, context = links.trust[cipher.context[entry]], links.link[cipher.context[entry]]
             norms[kind, 0] += trust * cipher.times[entry]
             if context != MISSING and scratch.slot[context]:
                 slot = scratch.slot[context]
@@ -164,9 +173,10 @@ def _spread(cipher: Contexts, reading: Reading, symbol: int, scratch: Scratch, n
 
 
 @inlined
-def _shortlist(index: Postings, wanted: Wanted, row: int, slots: int, scratch: Scratch, words: Ints) -> None:
+def _shortlist(index: Postings, query: Query, row: int, slots: int, scratch: Scratch, words: Ints) -> None:
     """Sum each word's score from the postings. Then walk them again, to take the best and clear the sums."""
-    score, best, rarest, held, due = scratch.score, scratch.best, wanted.rarest[row], wanted.held[row], wanted.due[row]
+    score, best = scratch.score, scratch.best
+    rarest, held, expected = query.rarest[row], query.held[row], query.expected[row]
     for slot in range(1, slots):
         first, last = index.start[scratch.context[slot]], index.start[scratch.context[slot] + 1]
         last = min(last, first + LONGEST_POSTING + 1)
@@ -180,18 +190,19 @@ def _shortlist(index: Postings, wanted: Wanted, row: int, slots: int, scratch: S
         words[column], best[column] = FREE, 0
     if held != FREE:
         words[0], best[0], score[held] = held, np.inf, 0
-    cut, free = best[-1], wanted.free
-    for slot in range(slots - 1, 0, -1):  # the likeliest first, so that the cut rises soon
+    cut, free = best[-1], query.free
+    for slot in range(slots - 1, 0, -1):  # the likeliest words come first, so that few others pass the cut
         for word in index.word[index.start[scratch.context[slot]] : scratch.last[slot]][::-1]:
             value, score[word] = score[word] * free[word], 0
             if value > cut:
-                ratio = wanted.log_counts[word] - due
-                offer(words, best, wide(word), value / (1 + (ratio * (wanted.sharing if ratio > 0 else 1)) ** 2 / 16))
+                ratio = query.log_counts[word] - expected
+                offer(words, best, wide(word), value / (1 + (ratio * (query.tolerance if ratio > 0 else 1)) ** 2 / 16))
                 cut = best[-1]
 
 
 @inlined
 def _measure(plain: Contexts, word: int, scratch: Scratch, own: Floats, other: Floats, out: Floats) -> None:
+    """Measure the overlap of the word's contexts with those in `scratch`. `own` and `other` are their norms."""
     for kind in range(_KINDS):
         roots = products = shared = np.float32(0)
         for entry in range(plain.start[word * _KINDS + kind], plain.start[word * _KINDS + kind + 1]):

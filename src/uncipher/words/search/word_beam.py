@@ -4,7 +4,8 @@ A stage fixes the commonest symbols in turn, under a trigram model. A symbol tha
 stage before left it. Two things depart from the paper, to save days: a place counts with the longest history that
 is fixed (their 2014 rest cost), and only the words that are best by bigrams are tried.
 
-`beam` holds whole keys, which would cost the square of the vocabulary here. This holds only where they differ.
+The beam search for letters holds a whole key for each hypothesis, which would cost the square of the vocabulary here.
+This one holds the best key, and the other hypotheses only at the open symbols, on which they differ.
 """
 
 from collections.abc import Callable
@@ -26,15 +27,15 @@ from uncipher.words.search.code import Code
 WIDTH = 128
 STAGES = (1000, 2000, 5000, 10_000, 20_000, 50_000)
 TRIED = 24  # words for each symbol
-_WORDS_A_SYMBOL = 4  # a stage looks this much further down the plain vocabulary
-_BITS = 21
+_WORDS_A_SYMBOL = 4  # A stage considers this many more plain words for each symbol that it reads.
+_BITS = 21  # for each symbol, so that a trigram fits in one integer
 MAX_SYMBOLS = 2**_BITS - FIRST_TOKEN - 1
 
 
 class _Beam(NamedTuple):
     key: Ints  # of the best hypothesis
-    column: Ints  # of each symbol in `values`; FREE if all hypotheses agree on it
-    values: Ints  # by hypothesis and open symbol
+    column: Ints  # each symbol's column in `values`; FREE if all hypotheses agree on it
+    values: Ints  # the words, by hypothesis and open symbol
 
 
 class WordBeam:
@@ -44,7 +45,7 @@ class WordBeam:
         spans = levels(grams.first_child)
         pairs = np.column_stack([parents(grams.first_child, spans[1]) - 1, grams.token[spans[2]]])
         first = pairs[:, 0] == START
-        # A term is a place of the text with its history, which is UNKNOWN where there is none.
+        # A term is a distinct trigram of the cipher. At the start of a line, its first symbol is UNKNOWN.
         self._terms = np.concatenate(
             [
                 np.insert(pairs[first], 0, UNKNOWN, 1),
@@ -56,12 +57,12 @@ class WordBeam:
         self._terms_of = sparse.csr_array((np.ones(self._terms.size, np.int8), cells))
 
     def stage(self, last: Ints, top: int, report: Callable[[float], None]) -> Ints:
-        """The best key for the `top` commonest symbols, from that of the last stage."""
+        """Return the best key for the `top` commonest symbols, starting from the `last` stage's key."""
         code, symbols = self._code, self._code.free(top)
         key, column = np.where(last == UNKNOWN, FREE, last).astype(np.int32), np.full(len(last), FREE, np.int32)
         scores = np.zeros(min(len(self._bigrams.base), STAGES[0] + _WORDS_A_SYMBOL * top), np.float32)
-        load = np.zeros((code.period, len(self._bigrams.base)))  # the occurrences of each word, where all agree
-        np.add.at(load, (code.place, code.locks.clip(0)), code.counts * (code.locks != FREE))
+        assigned = np.zeros((code.period, len(self._bigrams.base)))  # each word's tokens, where all hypotheses agree
+        np.add.at(assigned, (code.place, code.locks.clip(0)), np.where(code.locks != FREE, code.counts, 0))
         opened, values, costs = np.zeros(0, np.int32), np.zeros((1, 0), np.int32), np.zeros(1)
         for done, symbol in enumerate(symbols.tolist()):
             report(done / len(symbols))
@@ -69,15 +70,24 @@ class WordBeam:
             place, count = code.place[symbol], float(code.counts[symbol])
             words = np.full(TRIED, FREE, np.int32)
             _shortlist(
-                self._bigrams, key, symbol, terms, times, load[place], code.homophonic, scores, words, np.empty(TRIED)
+                self._bigrams,
+                key,
+                symbol,
+                terms,
+                times,
+                assigned[place],
+                code.homophonic,
+                scores,
+                words,
+                np.empty(TRIED),
             )
             words = words[words != FREE]
             changes, tried = np.zeros((len(costs), len(words) + 1)), np.append(words, key[symbol])
             scratch = np.zeros((len(costs), 3), np.int32), np.zeros((len(costs) + 1, len(tried)))
             _score(self._model, _Beam(key, column, values), symbol, terms, times, tried, *scratch, changes)
-            taken = np.tile(load[place, words], (len(costs), 1))
-            _add_open(values, code.counts[opened] * (code.place[opened] == place), words, taken)
-            totals = costs[:, None] + changes[:, :-1] - changes[:, -1:] + _limit(taken, count, code.homophonic)
+            taken = np.tile(assigned[place, words], (len(costs), 1))
+            _add_open(values, np.where(code.place[opened] == place, code.counts[opened], 0), words, taken)
+            totals = costs[:, None] + changes[:, :-1] - changes[:, -1:] + _sharing_cost(taken, count, code.homophonic)
             best = np.argsort(totals, axis=None, kind="stable")[: min(self._width, np.isfinite(totals).sum())]
             if not len(best):  # there are more symbols than words
                 key[symbol] = FREE
@@ -86,24 +96,31 @@ class WordBeam:
             opened, values = np.append(opened, np.int32(symbol)), np.column_stack([values[parent], words[choice]])
             key[opened], column[opened], costs = values[0], FREE, totals[parent, choice]
             agreed = (values == values[0]).all(0)
-            np.add.at(load, (code.place[opened[agreed]], values[0, agreed]), code.counts[opened[agreed]])
+            np.add.at(assigned, (code.place[opened[agreed]], values[0, agreed]), code.counts[opened[agreed]])
             opened, values = opened[~agreed], np.ascontiguousarray(values[:, ~agreed])
             column[opened] = np.arange(len(opened))
         key[FIRST_TOKEN + top :] = FREE
         return np.where(code.locks == FREE, key, code.locks)
 
     def _newly_scored(self, key: Ints, symbol: int) -> tuple[Ints, Floats]:
-        """The terms whose cost depends on the symbol, cut to what is fixed of them, with like ones summed."""
+        """Return the distinct terms whose cost depends on the symbol, and their counts.
+
+        Each term is cut to its longest suffix whose symbols all have words. UNKNOWN fills the rest.
+        """
         rows = self._terms_of.indices[self._terms_of.indptr[symbol] : self._terms_of.indptr[symbol + 1]]
         terms = self._terms[rows].astype(np.int64)
-        terms *= np.logical_and.accumulate(((key[terms] != FREE) | (terms == symbol))[:, ::-1], 1)[:, ::-1]
+        has_word = (key[terms] != FREE) | (terms == symbol)
+        terms[~np.logical_and.accumulate(has_word[:, ::-1], 1)[:, ::-1]] = UNKNOWN
         kept, shifts = (terms == symbol).any(1), _BITS * np.arange(3)
         codes, inverse = np.unique(terms[kept] @ (1 << shifts), return_inverse=True)
-        return codes[:, None] >> shifts & 2**_BITS - 1, 1.0 * np.bincount(inverse, self._times[rows[kept]])
+        return codes[:, None] >> shifts & 2**_BITS - 1, np.bincount(inverse, self._times[rows[kept]]).astype(float)
 
 
-def _limit(taken: Floats, count: float, homophonic: bool) -> Floats:
-    """EXT_LIMITS: a word that is taken is barred or, among homophones, costs the choice between them."""
+def _sharing_cost(taken: Floats, count: float, homophonic: bool) -> Floats:
+    """Return the cost of giving `count` tokens to words that have `taken` already: the paper's EXT_LIMITS.
+
+    Without homophones, a word that is taken is barred. With them, the cost is the entropy of the choice among them.
+    """
     if not homophonic:
         return np.where(taken > 0, np.inf, 0)
     return special.xlogy(taken + count, taken + count) - special.xlogy(taken, taken) - count * np.log(count)
@@ -111,6 +128,7 @@ def _limit(taken: Floats, count: float, homophonic: bool) -> Floats:
 
 @kernel
 def _add_open(values: Ints, counts: Ints, words: Ints, taken: Floats) -> None:
+    """Add to `taken`, by hypothesis and word, the tokens of the open symbols that are read as the word."""
     for row in range(len(values)):
         for column in range(len(counts)):
             for k in range(len(words)):
@@ -124,17 +142,18 @@ def _shortlist(
     symbol: int,
     terms: Ints,
     times: Floats,
-    load: Floats,
+    assigned: Floats,
     homophonic: bool,
     scores: Floats,
     words: Ints,
     best: Floats,
 ) -> None:
-    gaps = followed = run = 0.0
+    """Fill `words` with those that fit the symbol's neighbours best under the bigram model."""
+    occurrences = followed = run = 0.0
     for k in range(len(terms)):
-        gaps += times[k] * (terms[k, 2] == symbol)
+        occurrences += times[k] * (terms[k, 2] == symbol)
         followed += times[k] * (terms[k, 1] == symbol)
-    begin_scores(bigrams, gaps, followed, scores)
+    begin_scores(bigrams, occurrences, followed, scores)
     for k in range(len(terms)):  # they are sorted by their last two symbols
         _, left, right = terms[k]
         run += times[k]
@@ -147,8 +166,8 @@ def _shortlist(
     for k in range(len(best)):
         best[k] = -np.inf
     for word in range(FIRST_TOKEN, len(scores)):
-        if scores[word] > best[-1] and (homophonic or not load[word]):
-            offer(words, best, wide(word), scores[word] - gaps * np.log1p(load[word] / gaps))
+        if scores[word] > best[-1] and (homophonic or not assigned[word]):
+            offer(words, best, wide(word), scores[word] - occurrences * np.log1p(assigned[word] / occurrences))
 
 
 @kernel
@@ -163,7 +182,7 @@ def _score(
     rows: Floats,
     out: Floats,
 ) -> None:
-    """The cost of the terms for each hypothesis and word. Hypotheses that agree on a term share its row of costs."""
+    """Add up the terms' costs for each hypothesis and word. Hypotheses that agree on a term share its row of costs."""
     common = rows[len(out)]
     for term in range(len(terms)):
         first, second, third = terms[term]
