@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from uncipher.words.punctuation import is_mark
+
 Lines = list[list[str]]
 
 
@@ -19,12 +21,16 @@ class Code(NamedTuple):
     reference: Path
 
 
-def read(path: Path) -> str:
-    return lzma.decompress(path.read_bytes()).decode() if path.suffix == ".xz" else path.read_text(encoding="utf-8")
+def read(path: Path, characters: int = -1) -> str:
+    """Return the text of a plain or xz file, or only its start."""
+    with (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8") as file:
+        return file.read(characters)
 
 
-def tokenised(text: str) -> Lines:
-    return [tokens for line in text.lower().split("\n") if (tokens := re.findall(r"\w+|[^\w\s]", line))]
+def tokenised(text: str, apostrophes: bool = False) -> Lines:
+    """Lower-case the text and set each mark apart. With `apostrophes`, one inside a word stays there."""
+    token = re.compile(r"\w+(?:'\w+)*|[^\w\s]" if apostrophes else r"\w+|[^\w\s]")
+    return [tokens for line in text.lower().split("\n") if (tokens := token.findall(line))]
 
 
 def split(text: str) -> Lines:
@@ -33,6 +39,33 @@ def split(text: str) -> Lines:
 
 def cut(lines: Lines, first: int) -> tuple[Lines, Lines]:
     return lines[:first], lines[first:]
+
+
+def excerpt(lines: Lines, tokens: float, random: np.random.Generator) -> Lines:
+    """Return consecutive lines from a random place, with about this many tokens in all."""
+    wanted = max(1, int(tokens * len(lines) / sum(map(len, lines))))
+    start = random.integers(max(len(lines) - wanted, 1))
+    return lines[start : start + wanted]
+
+
+def dealt(lines: Lines, block: int) -> tuple[Lines, ...]:
+    """Deal blocks of this many lines to two texts in turn."""
+    return tuple([line for i, line in enumerate(lines) if i // block % 2 == side] for side in (0, 1))
+
+
+def wrapped(lines: Lines, width: int) -> Lines:
+    words = list(chain.from_iterable(lines))
+    return [words[start : start + width] for start in range(0, len(words), width)]
+
+
+def shuffled(lines: Lines, random: np.random.Generator) -> Lines:
+    """Return lines of the same lengths, with all the tokens in random order."""
+    words = iter(random.permutation(list(chain.from_iterable(lines))).tolist())
+    return [[next(words) for _ in line] for line in lines]
+
+
+def without_marks(lines: Lines) -> Lines:
+    return [words for line in lines if (words := [word for word in line if not is_mark(word)])]
 
 
 def commonest(lines: Lines, words: int) -> Lines:
@@ -46,9 +79,9 @@ def wiki(data: Path, every: int = 1) -> tuple[Lines, Lines]:
     return tokenised("\n".join(documents[0 :: 2 * every])), tokenised("\n".join(documents[1 :: 2 * every]))
 
 
-def brown_halves(data: Path, shuffled: bool = False) -> tuple[Lines, Lines]:
+def brown_halves(data: Path, mixed: bool = False) -> tuple[Lines, Lines]:
     lines = tokenised(read(data / "corpora/brown.txt.xz"))
-    if shuffled:
+    if mixed:
         lines = [lines[i] for i in np.random.default_rng(0).permutation(len(lines))]
     return cut(lines, len(lines) // 2)
 
@@ -71,7 +104,7 @@ TEXTS: dict[str, Callable[[Path], tuple[Lines, Lines]]] = {
     "brown-w-200": lambda data: brown_words(data, 200),
     "brown-c": brown_characters,
     "brown-halves": brown_halves,
-    "brown-shuffled": lambda data: brown_halves(data, shuffled=True),
+    "brown-shuffled": lambda data: brown_halves(data, mixed=True),
     "wiki-tenth": lambda data: wiki(data, 10),
     "wiki": wiki,
 }
@@ -92,9 +125,13 @@ def encipher(lines: Lines, kind: str, seed: int = 0) -> Lines:
     return [[names[4 * number[word] + next(draws) % groups[number[word]]] for word in line] for line in lines]
 
 
+def written(lines: Lines) -> str:
+    return "".join(" ".join(line) + "\n" for line in lines)
+
+
 def write(folder: Path, hidden: Lines, plain: Lines, kind: str = "simple", seed: int = 0) -> Code:
     folder.mkdir(parents=True, exist_ok=True)
     code = Code(folder / "cipher.txt", folder / "corpus.txt", folder / "reference.txt")
     for path, lines in zip(code, (encipher(hidden, kind, seed), plain, hidden), strict=True):
-        path.write_text("".join(" ".join(line) + "\n" for line in lines), encoding="utf-8")
+        path.write_text(written(lines), encoding="utf-8")
     return code

@@ -10,9 +10,9 @@ WORDS = [a + b + c for a in "bdklmnprst" for b in "aeiou" for c in ("", "n", "sh
 
 
 @cache
-def sentences(count, seed):
-    """Each word has a few likely successors, and common words are likely for all."""
-    grammar = np.random.default_rng(0)
+def sentences(count, seed, language=0):
+    """Each word has a few likely successors, which differ by language, and common words are likely for all."""
+    grammar = np.random.default_rng(language)
     weights = grammar.gamma(0.08, size=(len(WORDS) + 1, len(WORDS) + 1)) / np.arange(3, len(WORDS) + 4)
     weights[:, -1] = weights[:, :-1].sum(1) * grammar.choice([0.01, 0.5], len(weights), p=[0.7, 0.3])
     weights[-1, -1] = 0

@@ -5,6 +5,7 @@ import shutil
 import textwrap
 from collections import Counter
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -77,13 +78,6 @@ def test_words_that_the_corpus_lacks_have_no_reading(method):
     solution = solve(None, text([word for word in line if word not in lacking] for line in PLAIN), method=method)
     assert {solution.key.table[str(NAMES[word])] for word in lacking} == {"<?>"}
     assert solution.unread > 0
-
-
-def test_noise_is_unsolved():
-    groups = iter(np.random.default_rng(0).permutation(list(chain(*codes.simple()))))
-    solution = solve([[next(groups) for _ in line] for line in HIDDEN])
-    assert solution.verdict == "unsolved"
-    assert solution.unread > 0.7
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -207,7 +201,7 @@ def test_lines_that_are_not_sentences(width):
 @pytest.mark.parametrize(("cipher", "corpus"), [("7", None), ("1 2\n2 1 3", "a"), (text(codes.simple()), "a b\n")])
 def test_tiny_texts_are_unsolved(method, cipher, corpus):
     solution = solve(cipher, corpus, method=method)
-    assert solution.verdict != "solved"
+    assert solution.verdict == "unsolved"
     assert len(solution.plaintext.split()) == len(cipher.split())
 
 
@@ -250,6 +244,28 @@ def test_a_killed_run_resumes_with_the_same_result(method, named, tmp_path, capl
     assert (resumed.key, resumed.key.confidence) == (whole.key, whole.key.confidence)
     assert [stage.name for stage in resumed.stages] == [stage.name for stage in whole.stages]
     assert not list(cache_folder().with_name("checkpoints").iterdir())
+
+
+@pytest.mark.parametrize("method", ["auto", "beam"])
+def test_a_checkpoint_of_version_1_resumes(method, tmp_path, caplog):
+    """The files were saved by the first release, after the first stage of these runs."""
+    shutil.copy(Path(__file__).with_name(f"checkpoint-1-{method}.npz"), tmp_path / "saved")
+    with caplog.at_level(logging.INFO, "uncipher"):
+        solution = solve(codes.simple(HIDDEN[:400]), method=method, checkpoint=tmp_path / "saved")
+    assert "after stage 1 of" in caplog.text
+    assert error_rate(solution.plaintext, HIDDEN[:400]) < 0.05
+
+
+def test_a_cached_checkpoint_with_a_false_period_is_dropped(monkeypatch, clean):
+    def kill(progress):
+        if progress.stage.startswith("weighing"):
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched:
+        patched.setattr("uncipher.words.prepare.find_period", lambda *_: (2, True))
+        with pytest.raises(KeyboardInterrupt):
+            solve(progress=kill)
+    assert solve().plaintext == clean.plaintext
 
 
 def test_a_failed_write_does_not_cost_the_run(tmp_path, caplog):

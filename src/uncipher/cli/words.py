@@ -115,6 +115,6 @@ def _show(solution: "WordSolution", output: str | None, as_json: bool) -> None:
         for piece in solution.pieces():
             result(piece, whole=False)
     note(f"{solution.verdict}: {solution.key}, {solution.seconds:.1f} s")
-    note(f"about {solution.score:.0%} of the text is right; {solution.unread:.1%} has no good reading")
+    note(f"about {solution.score:.0%} or more of the text is right; {solution.unread:.1%} has no good reading")
     if solution.ser is not None:
         note(f"SER {solution.ser:.2%}, MER {solution.mer:.2%}")

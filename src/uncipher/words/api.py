@@ -1,4 +1,4 @@
-"""`solve_words`: read the two texts, settle what kind of code it is, run a method's stages, and make the key."""
+"""`solve_words`: read the two texts, prepare the job, run a method's stages, and make the key."""
 
 import time
 from collections.abc import Iterable
@@ -9,34 +9,33 @@ from threadpoolctl import threadpool_limits
 
 from uncipher.ciphers.key import Key
 from uncipher.ciphers.key_output import save_key
-from uncipher.ciphers.names import TABLE_CIPHERS
 from uncipher.core.checkpoint import Checkpoint
-from uncipher.core.cluster import Workers, workers
+from uncipher.core.cluster import workers
 from uncipher.core.errors import InputError, KeptError
 from uncipher.core.files import PathLike
 from uncipher.core.outputs import CHECKPOINT, KEY, TEXT, check_outputs
-from uncipher.core.progress import Progress, ProgressCallback, quiet
-from uncipher.core.setup import log
+from uncipher.core.progress import ProgressCallback, quiet
 from uncipher.core.version import VERSION
 from uncipher.lm.io.arpa import load_model_or_arpa
 from uncipher.lm.model import Model
 from uncipher.lm.ngrams import FIRST_TOKEN
 from uncipher.lm.stream import Readable, Text, paths_of, read_tokens, sources_of
+from uncipher.search.problem import FREE
 from uncipher.text.corpus import write_text
 from uncipher.text.pairs import Given
 from uncipher.text.splitting import NO_READING
+from uncipher.words.confidence import calibrated, share_right
 from uncipher.words.job import Job
-from uncipher.words.known import Entry, known_words, read_entries, shared_word
+from uncipher.words.known import read_entries
 from uncipher.words.options import MIN_CONFIDENCE, Options
-from uncipher.words.period import find_period
+from uncipher.words.prepare import prepare_job
 from uncipher.words.reference import Reference, read_reference
 from uncipher.words.run import Run
 from uncipher.words.search.code import Belief
-from uncipher.words.search.transport import has_homophones
-from uncipher.words.sides import CipherSide, PlainSide, lines_are_sentences
+from uncipher.words.sides import PlainSide
 from uncipher.words.solution import WordSolution
 
-MAX_GROUP = 100  # characters, for most groups; longer ones were run together
+MAX_GROUP = 100  # characters; if most groups are longer, they were run together
 
 
 def solve_words(
@@ -87,21 +86,21 @@ def solve_words(
                 raise InputError(f"the cipher has groups of over {MAX_GROUP} characters; part the groups with spaces")
             truth = None if reference is None else read_reference(reference, text, encoding, progress)
             if corpus is not None:
-                source: Text | Model = read_tokens(corpus, "the corpus", tokens, False, encoding, progress)
+                source: Text | PlainSide = read_tokens(corpus, "the corpus", tokens, False, encoding, progress)
             elif model is not None:
-                source = load_model_or_arpa(model, "words", encoding, progress)
-            job, given = _prepare(text, source, entries, options, executor, counting, progress)
-        search = asdict(options) | {"min_confidence": 0}  # that is applied afterwards
-        saved = Checkpoint(checkpoint, [text.digest, job.plain.digest, sorted(given.items()), search])
-        run = Run(job, given, truth and Reference(truth, job.cipher.stream), started, progress)
-        belief = run.through(saved)
-    words = run.words(np.where(belief.confidence >= min_confidence, belief.word, -1))
-    belief.confidence[list(given)] = 1
-    score, unread = _shares(job, words, belief, given)
+                source = PlainSide.of_model(load_model_or_arpa(model, "words", encoding, progress))
+            job = prepare_job(text, source, entries, options, executor, counting, progress)
+        search = asdict(options) | {"min_confidence": 0}  # the threshold doesn't change the search
+        saved = Checkpoint(checkpoint, [text.digest, job.plain.digest, sorted(job.known.items()), search])
+        run = Run(job, truth and Reference(truth, job.cipher.stream), started, progress)
+        belief = run.with_marks_checked(calibrated(run.through(saved)))
+    words = run.words(np.where(belief.confidence >= min_confidence, belief.word, FREE))
+    belief.confidence[list(job.known)] = 1
+    score, unread = _shares(job, words, belief)
     ser, mer = run.errors(words)
     solution = WordSolution(
         key=_key(job, words, belief),
-        lang=source.lang if isinstance(source, Model) else "und",
+        lang=job.plain.lang,
         score=score,
         unread=unread,
         ser=ser,
@@ -135,52 +134,14 @@ def _write(solution: WordSolution, output: PathLike | None, key_out: PathLike | 
         raise error
 
 
-def _prepare(
-    text: Text,
-    source: Text | Model,
-    entries: list[Entry],
-    options: Options,
-    executor: Workers,
-    counting: Workers,
-    progress: ProgressCallback,
-) -> tuple[Job, dict[int, str]]:
-    period, restart = (1, False) if options.cipher in TABLE_CIPHERS else find_period(text.stream, options.period)[:2]
-    if options.cipher == "periodic" and period == 1:
-        raise InputError("the cipher shows no period; give it with --period")
-    by_line = lines_are_sentences([side.stream for side in (text, source) if isinstance(side, Text)])
-    progress(Progress("counting the cipher"))
-    cipher = CipherSide(text, period, restart, by_line, counting)
-    known = known_words(entries, cipher)
-    shared = shared_word(known, cipher)
-    if shared and options.cipher == "simple":
-        raise InputError(f"several known groups stand for {shared!r}, so the code is homophonic, not simple")
-    progress(Progress("counting the plain text"))
-    plain = PlainSide.of_model(source) if isinstance(source, Model) else PlainSide.of_corpus(source, by_line, counting)
-    log.info(f"cipher: {_described(text, 'groups')}")
-    if isinstance(source, Text):
-        log.info(f"corpus: {_described(source, 'words')}")
-    progress(Progress("listing each word's contexts"))
-    own, other = executor.submit(cipher.profile), executor.submit(plain.profile)
-    profiles = own.result(), other.result()
-    code = cipher.code(known, plain.numbers, bool(shared) or options.cipher == "homophonic")
-    if options.cipher == "auto" and not code.homophonic:
-        code = code._replace(homophonic=has_homophones(code, *profiles))
-    return Job(code, cipher, plain, profiles, options, executor), known
-
-
-def _described(text: Text, noun: str) -> str:
-    how = {"spaces": "as parted by spaces", "commas": "parted by punctuation", "marks": "parted by punctuation"}
-    split = how.get(text.split, "with punctuation set apart")
-    return f"{text.stream.tokens:,} {noun}, {len(text.vocabulary) - FIRST_TOKEN:,} distinct, {split}"
-
-
-def _shares(job: Job, words: list[str], belief: Belief, known: dict[int, str]) -> tuple[float, float]:
-    """Of the text: what is expected to be right, and what has no reading. Marks left in clear earn no credit."""
-    counts, read = job.code.counts + 0.0, np.array([word != NO_READING for word in words])
+def _shares(job: Job, words: list[str], belief: Belief) -> tuple[float, float]:
+    """Return the shares of the text that are estimated to be right, and that are unread. Marks in clear don't count."""
+    counts, read = job.code.counts.astype(float), np.array([word != NO_READING for word in words])
     counts[:FIRST_TOKEN] = 0
     unread, groups = counts @ ~read / counts.sum(), job.cipher.text.vocabulary
-    counts[[symbol for symbol, word in known.items() if groups[job.cipher.group[symbol]] == word]] = 1e-9
-    return float(counts @ (belief.confidence * read) / counts.sum()), float(unread)
+    # They keep a tiny count, so that a text of nothing but marks has a total.
+    counts[[symbol for symbol, word in job.known.items() if groups[job.cipher.group[symbol]] == word]] = 1e-9
+    return share_right(counts, np.where(read, belief.confidence, 0)), float(unread)
 
 
 def _key(job: Job, words: list[str], belief: Belief) -> Key:

@@ -1,4 +1,4 @@
-"""What each method is handed, and what it hands back."""
+"""The job that each method is given: the code, the two texts' statistics and the options."""
 
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -21,9 +21,11 @@ from uncipher.words.sides import CipherSide, PlainSide
 @dataclass
 class Job:
     code: Code
+    known: dict[int, str]  # the words that the user gave, by symbol
+    marks: Floats  # each symbol's chance of being punctuation that the plain side lacks
     cipher: CipherSide
     plain: PlainSide
-    profiles: tuple[Profile, Profile]
+    profiles: tuple[Profile, Profile]  # of the cipher and of the plain side
     options: Options
     executor: Executor
 
@@ -43,12 +45,12 @@ class Job:
         return np.concatenate(list(self.cipher.stream.sentences(self.cipher.by_line)))
 
     def locks(self, top: int) -> Ints:
-        """With every free symbol beyond the `top` commonest locked to the unknown word."""
+        """Return the code's locks, with every free symbol beyond the `top` commonest locked to the unknown word."""
         beyond = np.arange(len(self.code.locks)) >= FIRST_TOKEN + top
         return np.where(beyond & (self.code.locks == FREE), UNKNOWN, self.code.locks).astype(np.int32)
 
     def key_of(self, symbols: Ints, words: Ints, times: Floats) -> Ints:
-        """The key that agrees most with these counts of symbols read as words."""
+        """Return the key that agrees most with these counts: `symbols[i]` was read as `words[i]`, `times[i]` times."""
         kept = (self.code.locks[symbols] == FREE) & (words >= FIRST_TOKEN)
         chosen = np.flatnonzero(kept)[self.code.choose(symbols[kept], words[kept], times[kept])]
         key = self.code.locks.copy()

@@ -21,13 +21,15 @@ from uncipher.search.problem import FREE
 from uncipher.words.search.code import Code
 from uncipher.words.search.contexts import Profile, count_nearby, profile
 
-_LIKE_LINES = 3  # times as long, at most
+_MOST_LENGTH_RATIO = 3  # between the two texts' mean lines
 _ENDINGS = 30  # the commonest tokens, by which line ends are judged
-_TELLING = 0.12  # total variation beyond chance; wrapped text has 0.05 and unpunctuated sentences 0.25
+# The total variation distance between the tokens that end lines and all tokens, beyond what chance gives. Wrapped text
+# has 0.05, and unpunctuated sentences have 0.25.
+_LEAST_DISTANCE = 0.12
 
 
 def lines_are_sentences(streams: list[Stream]) -> bool:
-    """Whether the texts' line ends can be matched: none is wrapped or unbroken, or has far longer lines."""
+    """Return whether line ends mean the same in these texts: none is wrapped or unbroken, or has far longer lines."""
     lengths = []
     for stream in streams:
         tokens = next(stream.sentences())
@@ -35,20 +37,23 @@ def lines_are_sentences(streams: list[Stream]) -> bool:
         at_end, usual = (
             np.bincount(some.clip(max=_ENDINGS), minlength=_ENDINGS + 1) / len(some) for some in (last, every)
         )
-        if np.abs(at_end - usual).sum() / 2 < _TELLING + 2 / np.sqrt(len(last)):
+        if np.abs(at_end - usual).sum() / 2 < _LEAST_DISTANCE + 2 / np.sqrt(len(last)):
             return False
         lengths.append(len(every) / len(last))
-    return max(lengths) < _LIKE_LINES * min(lengths)
+    return max(lengths) < _MOST_LENGTH_RATIO * min(lengths)
 
 
 @dataclass
 class PlainSide:
+    """What is known of the language, from a corpus or from a stored model. Words are numbered from the commonest."""
+
     vocabulary: list[str]
     grams: Counts
     digest: str
-    stream: Stream | None = None  # of a corpus
+    stream: Stream | None = None  # only a corpus has one
     by_line: bool = True
-    stored: Ngrams | None = None  # of a model
+    stored: Ngrams | None = None  # only a model has these
+    lang: str = "und"
 
     @classmethod
     def of_corpus(cls, text: Text, by_line: bool, executor: Workers) -> "PlainSide":
@@ -64,7 +69,7 @@ class PlainSide:
         if unit == "words" and model.units[unit].tokens:
             log.info("the model has no punctuation or numbers; if the code has, train one with --unit tokens")
         ngrams, grams, vocabulary = reshaped(model.ngrams(unit), model.vocabulary(unit), model.units[unit].tokens)
-        return cls(vocabulary, grams, model.digest, stored=ngrams)
+        return cls(vocabulary, grams, model.digest, stored=ngrams, lang=model.lang)
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -78,7 +83,7 @@ class PlainSide:
 
 
 class CipherSide:
-    """Its stream is of symbols: symbol `s` is the group `group[s]` of the text at `place[s]` of the period."""
+    """The cipher as a stream of symbols. Symbol `s` is the group `group[s]` of the text at `place[s]` of the period."""
 
     def __init__(self, text: Text, period: int, restart: bool, by_line: bool, executor: Workers) -> None:
         self.text, self.period, self.restart, self.by_line = text, period, restart, by_line
@@ -97,7 +102,7 @@ class CipherSide:
         return [entry_name(groups[group], place, self.period > 1) for group, place in placed]
 
     def code(self, known: Mapping[int, str], numbers: Mapping[str, int], homophonic: bool) -> Code:
-        """`known` gives symbols their words. One whose word the plain side lacks is locked to the unknown word."""
+        """Return the code with the `known` symbols locked. A word that `numbers` lacks becomes the unknown word."""
         locks = np.full(len(self.group), FREE, np.int32)
         locks[:FIRST_TOKEN] = range(FIRST_TOKEN)
         locks[list(known)] = [numbers.get(word, numbers.get(word.lower(), UNKNOWN)) for word in known.values()]

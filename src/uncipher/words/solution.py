@@ -11,10 +11,12 @@ from uncipher.core.files import PathLike
 from uncipher.lm.stream import Text
 from uncipher.text.corpus import write_text
 
-SOLVED, UNCERTAIN = 0.9, 0.3  # of the score
+SOLVED, UNCERTAIN = 0.9, 0.3  # the least scores for these verdicts
 
 
 class Stage(NamedTuple):
+    """A finished stage of the search. Its error rates count every guess, however doubtful."""
+
     name: str
     seconds: float  # since the run began
     ser: float | None  # if there is a reference
@@ -27,9 +29,11 @@ class Stage(NamedTuple):
 
 @dataclass(frozen=True)
 class WordSolution:
+    """The key to a word code, the text that it reads, and how far they can be trusted."""
+
     key: Key
     lang: str
-    score: float  # the share of the text that is expected to be read right
+    score: float  # a cautious estimate of the share of the text that is right
     unread: float  # the share of the text that has no reading
     ser: float | None  # if there is a reference
     mer: float | None
@@ -44,10 +48,13 @@ class WordSolution:
 
     @property
     def verdict(self) -> str:
-        return "solved" if self.score >= SOLVED else "uncertain" if self.score >= UNCERTAIN else "unsolved"
+        """`solved`, `uncertain` or `unsolved`, by the score."""
+        if self.score >= SOLVED:
+            return "solved"
+        return "uncertain" if self.score >= UNCERTAIN else "unsolved"
 
     def pieces(self) -> Iterator[str]:
-        """The plaintext, a few million characters at a time."""
+        """Yield the plaintext, a few million characters at a time."""
         return decipher_words(self.key, self._text)
 
     @cached_property
@@ -59,7 +66,7 @@ class WordSolution:
         write_text(path, self.pieces())
 
     def to_dict(self, plaintext: bool = True) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         names = ("cipher", "lang", "score", "verdict", "unread", "ser", "mer", "seconds", "settings")
         return {
             "plaintext": self.plaintext if plaintext else None,
