@@ -5,7 +5,6 @@ Each round solves new codes with the classifier so far, keeps a sample of its de
 
 import argparse
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +13,7 @@ import numpy as np
 
 from benchmarks import codes
 from benchmarks.training import trained
+from uncipher.core.cluster import workers
 from uncipher.lm.ngrams import FIRST_TOKEN
 from uncipher.lm.stream import read_tokens
 from uncipher.words.search.assign import NEVER, Assigner, Candidates, stages
@@ -100,7 +100,7 @@ def random_texts(data: Path, random: np.random.Generator) -> tuple[codes.Lines, 
 def decisions(
     hidden: codes.Lines, plain: codes.Lines, kind: str, classifier, random: np.random.Generator
 ) -> list[Sample]:
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as executor:
+    with tempfile.TemporaryDirectory() as folder, workers(None) as executor:
         files = codes.write(Path(folder), hidden, plain, kind, random.integers(2**31))
         source = PlainSide.of_corpus(read_tokens(files.corpus, "corpus", "spaces"), True, executor)
         text = read_tokens(files.cipher, "cipher", "spaces", code=True)

@@ -90,7 +90,7 @@ def report(data: Path, names: list[str], cases: int, find: Callable[[Stream], Pe
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.word_periods", description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared"))
-    parser.add_argument("--cases", type=int, default=200, help="for each size")
+    parser.add_argument("--cases", type=int, default=100, help="for each size")
     parser.add_argument("--tuning", action="store_true", help="use the texts that the thresholds were chosen on")
     arguments = parser.parse_args()
     for line in report(arguments.data, TUNING if arguments.tuning else REPORTED, arguments.cases):

@@ -5,6 +5,7 @@ column, that is, all the groups at one position in their lines. Language makes c
 end in their own ways. Only a periodic key makes a column resemble those a period away more than it does the others.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -33,7 +34,7 @@ _NEARLY_BEST = 0.97  # A multiple of the period may gain a little more by chance
 class Period(NamedTuple):
     length: int
     restart: bool  # whether the key starts again on each line
-    rate: float  # the chance that two groups at one place of the period are the same
+    rate: float  # a lower bound on the chance that two groups at one place of the period are the same
 
 
 def find_period(stream: Stream, period: int | None = None) -> Period:
@@ -127,6 +128,8 @@ class _HeldOut:
 
 
 def _coincidence_rate(groups: Ints, places: Ints) -> float:
-    same = np.unique(groups.astype(np.int64) * (places.max(initial=0) + 1) + places, return_counts=True)[1]
+    """Return the rate less four standard errors, so that of two periods that fit alike the shorter has the higher."""
+    counts = np.unique(groups.astype(np.int64) * (places.max(initial=0) + 1) + places, return_counts=True)[1]
     sizes = np.bincount(places)
-    return int(same @ (same - 1)) / max(int(sizes @ (sizes - 1)), 1)
+    same = int(counts @ (counts - 1))
+    return (same - 4 * math.sqrt(2 * same)) / max(int(sizes @ (sizes - 1)), 1)
