@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 
 import uncipher
-from benchmarks import batches, choosing, corners, gan, paper, process, translation, words, workbench
+from benchmarks import batches, choosing, corners, gan, paper, process, translation, verdict, words, workbench
 from benchmarks.solvers import Ours, Outcome, Peer
 from benchmarks.tasks import TASKS, Row, Setup
 from uncipher.text.alphabet import LATIN
 
 REPORTS = {
     "choosing": choosing.report,
+    "verdict": verdict.report,
     "process": process.report,
     "scale": process.scale,
     "train": process.train,
@@ -54,8 +55,8 @@ def main() -> None:
     peers = [Peer(written, options.peer_seconds) for written in options.peer]
     names = options.tasks or [*TASKS, *REPORTS]
     if set(names) & set(TASKS):
-        print("| task | target | solver | result | median | slowest | wrongly `solved` |\n" + "|---" * 7 + "|")
-    if set(names) & {*TASKS, "choosing", "scale"}:
+        print("| task | target | solver | result | median | slowest | `solved` | untruly |\n" + "|---" * 8 + "|")
+    if set(names) & {*TASKS, "choosing", "verdict", "scale"}:
         _warm_up()
     for row in (
         row for name in names if name in TASKS for row in TASKS[name](setup) if re.search(options.only, row.label)
@@ -82,7 +83,8 @@ def _run(row: Row, solver: Ours | Peer) -> None:
             return
         outcomes.append(outcome)
     times = [1000 * one.seconds for one in outcomes]
-    wrong = sum(one.solution.verdict == "solved" and not one.solved for one in outcomes if one.solution)
+    solved = [one for one in outcomes if one.solution and one.solution.verdict == "solved"]
+    untruly = sum(not verdict.is_true(one.case, one.solution) for one in solved)
     cells = [
         row.label,
         row.target,
@@ -91,7 +93,7 @@ def _run(row: Row, solver: Ours | Peer) -> None:
         f"{np.median(times):,.0f} ms",
         f"{max(times):,.0f} ms",
     ]
-    print(f"| {' | '.join(cells)} | {wrong if isinstance(solver, Ours) else ''} |", flush=True)
+    print(f"| {' | '.join(cells)} | {f'{len(solved)} | {untruly}' if isinstance(solver, Ours) else '|'} |", flush=True)
 
 
 if __name__ == "__main__":

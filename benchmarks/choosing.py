@@ -9,10 +9,22 @@ import numpy as np
 from benchmarks.cases import Case, enciphered, words_of
 from benchmarks.solvers import Ours, Outcome
 from benchmarks.tasks import Setup
-from uncipher.ciphers.names import CIPHERS, FORMS
+from uncipher.ciphers.registry import cipher_class
 from uncipher.text.alphabet import LATIN
 from uncipher.text.languages import languages
 
+CIPHERS = (
+    "shift",
+    "affine",
+    "simple",
+    "homophonic",
+    "vigenere",
+    "beaufort",
+    "porta",
+    "autokey",
+    "quagmire",
+    "periodic",
+)
 NOISE = ("shuffled", "transposed", "random")
 TIME_LIMIT = 2.0  # a short limit leaves more half-solved ciphers, which are what a verdict gets wrong
 _LENGTHS = {
@@ -49,7 +61,7 @@ def cases(setup: Setup, each: int, seed: int = 0) -> Iterator[Case]:
             }
             yield Case(noise[kind], plain, kind, lang)
             continue
-        options = {"form": str(random.choice(FORMS[kind]))} if kind in FORMS else {}
+        options = {"form": str(random.choice(forms))} if (forms := cipher_class(kind).forms) else {}
         if kind == "homophonic":
             options = {"symbols": max(34, int(length * random.uniform(0.1, 0.45))), "word_breaks": " " in plain}
         yield enciphered(plain, kind, int(random.integers(2**32)), str(lang), **options)

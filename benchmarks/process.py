@@ -19,7 +19,9 @@ _HEAD = "| command | target | seconds | peak MB |\n|---|---|---|---|"
 _MEASURE = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run(sys.argv[2:], stdout=open(sys.argv[1], "wb"), check=True)
+status = subprocess.run(sys.argv[2:], stdout=open(sys.argv[1], "wb")).returncode
+if status not in (0, 1):  # 1 is the verdict `unsolved`
+    sys.exit(status)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+import uncipher
 from benchmarks.cases import Case, enciphered, homophonic_core, homophonic_like_core, passages, real, words_of
 from benchmarks.solvers import Outcome
-from uncipher.ciphers.names import FORMS
+from uncipher.ciphers.registry import cipher_class
 from uncipher.text.alphabet import LATIN
 from uncipher.text.languages import languages
 
@@ -143,12 +144,31 @@ def quagmire(setup: Setup) -> Iterator[Row]:
     random = np.random.default_rng(0)
     words = sorted({word for word in words_of(setup.data / "corpora" / "dev" / "en.txt", "en") if 5 <= len(word) <= 10})
     for keywords in ("words", "random letters"):
-        for form in sorted(FORMS["quagmire"]):
+        for form in sorted(cipher_class("quagmire").forms):
             cases = []
             for seed, plain in enumerate(setup.passages(300, 40, False)):
                 key = ",".join(random.choice(words, 2 + (form == "IV"))) if keywords == "words" else None
                 cases.append(enciphered(plain, "quagmire", seed, form=form, key=key))
             yield Row(f"Quagmire {form}, 300, {keywords}", "90%, 700 ms", cases, solved, {"cipher": "quagmire"})
+
+
+def transposed_and_encoded(setup: Setup) -> Iterator[Row]:
+    """With no options. The keywords are words of 5 to 12 letters from the development text, or random letters."""
+    random = np.random.default_rng(0)
+    words = sorted({word for word in words_of(setup.data / "corpora" / "dev" / "en.txt", "en") if 5 <= len(word) <= 12})
+    for cipher, length, keywords in (
+        ("columnar", 100, "words"),
+        ("columnar", 100, "random letters"),
+        ("playfair", 100, "words"),
+        ("playfair", 300, "random letters"),
+        ("vigenere+base64", 100, "words"),
+    ):
+        cases = []
+        for seed, plain in enumerate(setup.passages(length, 30, False)):
+            key = str(random.choice(words)) if keywords == "words" else "".join(random.permutation(list(LATIN)))
+            text, key = uncipher.encipher(plain, cipher, key[:15] if cipher == "columnar" else key, seed=seed)
+            cases.append(Case(text, uncipher.apply(key, text), cipher))
+        yield Row(f"{cipher}, {length}, {keywords}", "", cases, solved, peers=False)
 
 
 TASKS = {
@@ -160,4 +180,5 @@ TASKS = {
     "languages": many_languages,
     "vigenere": vigenere,
     "quagmire": quagmire,
+    "grids": transposed_and_encoded,
 }

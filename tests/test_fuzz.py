@@ -18,9 +18,8 @@ from hypothesis import strategies as st
 import uncipher
 from tests import codes
 from tests.samples import SENTENCE
-from uncipher.ciphers.names import CIPHERS
+from uncipher.ciphers.registry import FAMILIES, METHODS
 from uncipher.gan.tensors import read_tensors, write_tensors
-from uncipher.solver.options import METHODS
 from uncipher.text.reading import FORMATS
 
 fuzzed = settings(max_examples=40 * int(os.environ.get("FUZZ", 1)))
@@ -100,7 +99,7 @@ def use(model):
 
 
 @fuzzed
-@given(TEXT, st.sampled_from([None, None, *FORMATS]), st.sampled_from(["auto", "auto", *CIPHERS]), st.data())
+@given(TEXT, st.sampled_from([None, None, *FORMATS]), st.sampled_from(["auto", "auto", *FAMILIES]), st.data())
 def test_ciphertext(text, format, cipher, data):
     with refused:
         assert json.dumps(uncipher.analyze(text, format=format).to_dict())
@@ -115,7 +114,7 @@ def test_ciphertext(text, format, cipher, data):
 
 
 @fuzzed
-@given(st.sampled_from(CIPHERS), st.data())
+@given(st.sampled_from(list(FAMILIES)), st.data())
 def test_cribs(cipher, data):
     text = uncipher.encipher(SENTENCE, cipher, seed=1).ciphertext
     good = st.sampled_from(["the old@1", "clerk", f"{text[:3]}=the", f"{text.split()[0]}=_", f"{text[0]}=", "about@68"])
@@ -124,7 +123,7 @@ def test_cribs(cipher, data):
         assert uncipher.solve(text, cipher=cipher, lang="en", cribs=cribs, **QUICK).plaintext is not None
 
 
-KEYS = [uncipher.encipher(SENTENCE, cipher, seed=1).key for cipher in CIPHERS] + [
+KEYS = [uncipher.encipher(SENTENCE, cipher, seed=1).key for cipher in FAMILIES] + [
     uncipher.Key("periodic", tables=[{"a": "b"}, {"c": "d"}], unit=unit, symbols=symbols)
     for unit, symbols in (("words", "spaces"), ("characters", "letters"))
 ]

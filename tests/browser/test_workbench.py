@@ -4,9 +4,9 @@ import json
 import os
 import re
 import time
+import urllib.request
 from pathlib import Path
 
-import httpx
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -20,6 +20,7 @@ CIPHER = uncipher.encipher(SENTENCE, "simple", seed=1).ciphertext
 LETTERS = re.sub("[^a-z]", "", SENTENCE.lower())
 NOISE = " ".join(map(str, np.random.default_rng(0).integers(90, size=200)))
 expect.set_options(timeout=20_000)
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +64,7 @@ def shown(page, part="b"):
 
 def running(address, wanted):
     for _ in range(100):
-        if (count := httpx.get(f"{address}api/about", trust_env=False).json()["searches"]) == wanted:
+        if (count := json.load(DIRECT.open(f"{address}api/about"))["searches"]) == wanted:
             break
         time.sleep(0.1)
     return count

@@ -1,14 +1,9 @@
 import pycipher
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.samples import HARBOUR, MIXED, SENTENCE, bare, spaced
 from uncipher import InputError, Key, apply, encipher
-from uncipher.ciphers.names import CIPHERS, FORMS
 from uncipher.text.alphabet import LATIN
-
-KINDS = [(cipher, form) for cipher in CIPHERS for form in FORMS.get(cipher, [None])]
 
 
 @pytest.mark.parametrize(
@@ -59,15 +54,6 @@ def test_quagmires_against_paper_strips(form, key, top, bottom):
     strips = [next(s for s in (bottom[n:] + bottom[:n] for n in range(26)) if s[top.index("a")] == k) for k in "cat"]
     expected = "".join(strips[i % 3][top.index(letter)] for i, letter in enumerate(bare(HARBOUR)))
     assert encipher(bare(HARBOUR), "quagmire", key, form=form).ciphertext == expected
-
-
-@pytest.mark.parametrize(("cipher", "form"), KINDS)
-@given(text=st.text("abcXYZq ,.'\n7", max_size=60), seed=st.integers(0, 99), word_breaks=st.booleans())
-def test_apply_undoes_encipher(cipher, form, text, seed, word_breaks):
-    text = f"Go {text}"
-    ciphertext, key = encipher(text, cipher, form=form, seed=seed, word_breaks=word_breaks)
-    exact = word_breaks and cipher != "homophonic"
-    assert apply(key, ciphertext) == text if exact else bare(apply(key, ciphertext)) == bare(text)
 
 
 @pytest.mark.parametrize(

@@ -4,14 +4,6 @@ from hypothesis import strategies as st
 
 from tests.samples import SENTENCE
 from uncipher import InputError, Key, encipher, load_key
-from uncipher.ciphers.names import CIPHERS
-
-
-@pytest.mark.parametrize("cipher", CIPHERS)
-def test_a_saved_key_opens_whole(tmp_path, cipher):
-    key = encipher(SENTENCE, cipher, seed=0).key
-    key.save(tmp_path / "key")
-    assert load_key(tmp_path / "key") == key
 
 
 @given(

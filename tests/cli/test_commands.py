@@ -6,13 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.samples import HARBOUR, MIXED, SENTENCE, bare, substitute
 from uncipher.cli.main import run
 
 CRYPTOGRAM = substitute(SENTENCE, MIXED)
-NOISE = "".join(bare(HARBOUR)[column::7] for column in range(7))
+NOISE = "".join(np.random.default_rng(0).permutation(list(bare(HARBOUR))))
 COMMAND = [sys.executable, "-m", "uncipher"]
 
 

@@ -16,6 +16,7 @@ WORDS = ["words", "cipher.txt", "--corpus", "plain"]
 @pytest.fixture
 def uncipher(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("UNCIPHER_CACHE", str(tmp_path / "cache"))  # another test may have left this run's checkpoint
     Path("plain").mkdir()
     Path("plain/one.txt").write_text(text(PLAIN[:1000]))
     Path("plain/two.gz").write_bytes(gzip.compress(text(PLAIN[1000:]).encode()))

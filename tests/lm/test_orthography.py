@@ -35,7 +35,9 @@ def test_a_transliteration_keeps_its_signs_and_capitals(train):
 def test_a_cipher_is_read_in_the_transliteration(train):
     plain = spaced(HARBOUR[:400])
     solution = uncipher.solve(substitute(plain, MIXED), model=train(TRANSLITERATED), cipher="simple")
-    assert solution.plaintext.lower() == plain.translate(SCHEME).lower()
+    assert solution.plaintext == plain.translate(SCHEME)
+    in_capitals = uncipher.solve(substitute(plain, MIXED).upper(), model=train(TRANSLITERATED), cipher="simple")
+    assert in_capitals.plaintext == uncipher.apply(in_capitals.key, substitute(plain, MIXED)) == solution.plaintext
 
 
 def test_a_transliteration_survives_an_arpa_file(train, tmp_path):

@@ -58,10 +58,11 @@ def test_a_later_format_asks_for_an_upgrade(tmp_path):
         uncipher.load_model(tmp_path / "m")
 
 
-def test_the_bundled_models_cover_every_language_within_40_mb():
+def test_the_bundled_models_cover_every_language_within_64_mb():
     models = uncipher.list_models()
     assert {model.lang for model in models} == set(languages())
-    assert sum(model.info()["bytes"] for model in models) <= 40e6
+    assert sum(model.info()["bytes"] for model in models) <= 64e6
     for model in models:
-        assert model.alphabet.letters == languages()[model.lang].alphabet(model.name != model.lang).letters
+        expected = languages()[model.lang].alphabet(accents=model.name.endswith("-accents")).letters
+        assert model.alphabet.letters == (expected.replace("n", "nñ") if model.name == "es-tilde" else expected)
         assert "CC BY-SA 4.0" in model.credit

@@ -114,9 +114,8 @@ def _cuts(length):
 CASES = dict([*_generated(), *_foreign(), *_rivals()])
 
 
-def outcome(name):
-    """What is pinned of one case. The time limit is never reached, so it is the same on any machine."""
-    text, plain, options = CASES[name]
+def solved_with_effort(text, **options):
+    """A solution and the nominal effort that it took. The time limit is never reached, so it is the same anywhere."""
     efforts, run = [], schedule.run
 
     def measured(*arguments):
@@ -125,14 +124,20 @@ def outcome(name):
         return attempts
 
     with mock.patch.object(schedule, "run", measured):
-        solution = uncipher.solve(text, time_limit=60, threads=1, **options)
+        return uncipher.solve(text, time_limit=120, threads=1, **options), round(efforts[0])
+
+
+def outcome(name):
+    """What is pinned of one case."""
+    text, plain, options = CASES[name]
+    solution, effort = solved_with_effort(text, **options)
     return {
         "cipher": solution.cipher,
         "lang": solution.lang,
         "key": str(solution.key).partition(":")[0],
         "wrong": Levenshtein.distance(bare(solution.plaintext), bare(plain)),
         "verdict": solution.verdict,
-        "effort": round(efforts[0]),
+        "effort": effort,
     }
 
 

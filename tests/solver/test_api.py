@@ -9,8 +9,8 @@ import pytest
 import uncipher
 from tests.samples import HARBOUR, LETTER, MIXED, SENTENCE, bare, substitute, wrong
 from uncipher import InputError, encipher, solve
+from uncipher.attacks import beam
 from uncipher.search.substitution.extension import EXTENSION_ORDERS
-from uncipher.solver import by_beam
 
 CRYPTOGRAM = substitute(SENTENCE, MIXED)
 SHUFFLED = "".join(np.random.default_rng(0).permutation(list(bare(LETTER))))
@@ -55,7 +55,7 @@ def test_the_papers_beam_search(extension, scoring, order):
     assert wrong(solution.plaintext, plain) <= 3
 
 
-def test_homophonic_by_beam_search_keeps_to_its_limit():
+def test_homophonic_beam_search_keeps_to_its_limit():
     ciphertext = encipher(HARBOUR, "homophonic", symbols=34, seed=0).ciphertext
     assert wrong(solve(ciphertext, cipher="homophonic", method="beam").plaintext, HARBOUR) <= 2
     letters = list(solve(ciphertext, homophones=2, beam=100, lang="en").key.table.values())
@@ -117,8 +117,8 @@ def test_a_family_that_cannot_fit_is_refused():
 
 
 def test_a_text_that_reads_badly_gets_the_full_threshold_in_its_second_beam(monkeypatch):
-    thresholds, search = [], by_beam.beam_search
-    monkeypatch.setattr(by_beam, "beam_search", lambda *given: thresholds.append(given[3].threshold) or search(*given))
+    thresholds, search = [], beam.beam_search
+    monkeypatch.setattr(beam, "beam_search", lambda *given: thresholds.append(given[3].threshold) or search(*given))
     names = "zbigniew kowalczyk ngozi okonkwo bjorn lindqvist xochitl quispe dmitri vyazemsky fritz pfeiffer"
     uncipher.solve(uncipher.encipher(names, "simple", seed=0).ciphertext, cipher="simple", lang="en", word_breaks=True)
-    assert thresholds[:2] == [by_beam.GUIDED_THRESHOLD, 1.5 * by_beam.THRESHOLD]
+    assert thresholds[:2] == [beam.GUIDED_THRESHOLD, 1.5 * beam.THRESHOLD]

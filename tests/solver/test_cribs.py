@@ -4,9 +4,8 @@ import pytest
 import uncipher
 from tests.samples import HARBOUR, LETTER, MIXED, SENTENCE, bare, spaced, substitute
 from uncipher import InputError, encipher
-from uncipher.ciphers.names import CIPHERS
-from uncipher.solver import placing
-from uncipher.solver.ring import Ring
+from uncipher.attacks.tableau_problem import TableauProblem
+from uncipher.solver import crib_dragging
 
 SHORT = substitute("pack my box", MIXED).upper()  # NQJL BD MXA
 
@@ -37,23 +36,6 @@ def test_dashes_equals_signs_and_numbers_as_symbols():
     table = uncipher.solve(signs, cribs=["-=a", "==e", "@=t"]).key.table
     assert [table[sign] for sign in "-=@"] == ["a", "e", "t"]
     assert uncipher.solve("01 20 3 44", cribs=["1 20 3=qui", "44=z"]).plaintext == "quiz"
-
-
-@pytest.mark.parametrize("cipher", CIPHERS)
-@pytest.mark.parametrize("form", ["symbols", "at", "somewhere"])
-def test_every_family_honours_every_form(cipher, form):
-    plain = bare(HARBOUR)
-    ciphertext = encipher(plain, cipher, seed=3).ciphertext
-    symbols = ciphertext.split() if cipher == "homophonic" else ciphertext
-    start = plain.index("lighthouse")
-    crib = {
-        "symbols": " ".join(symbols[start : start + 10]) + "=lighthouse",
-        "at": f"light house@{start + 1}",
-        "somewhere": "the lighthouse",
-    }[form]
-    solution = uncipher.solve(ciphertext, cipher=cipher, cribs=[crib], time_limit=120)
-    assert bare(solution.plaintext)[start : start + 10] == "lighthouse"
-    assert uncipher.score(solution.plaintext, plain).ser < 0.05
 
 
 @pytest.mark.parametrize(("cipher", "key"), [("vigenere", "qzjxvkwpfm"), ("simple", MIXED)])
@@ -92,8 +74,8 @@ def test_phrases_that_no_key_can_be_found_for_end_with_the_time():
 
 
 def test_a_phrase_is_not_tried_at_every_place_of_a_family_that_cannot_fit(monkeypatch):
-    tried, allowed = [], Ring.allowed
-    monkeypatch.setattr(Ring, "allowed", lambda *arguments: tried.append(1) or allowed(*arguments))
+    tried, allowed = [], TableauProblem.allowed
+    monkeypatch.setattr(TableauProblem, "allowed", lambda *arguments: tried.append(1) or allowed(*arguments))
     plain = f"{HARBOUR} {LETTER}"
     solution = uncipher.solve(encipher(plain, "simple", seed=0).ciphertext, cribs=" ".join(spaced(LETTER).split()[-4:]))
     assert solution.plaintext == plain
@@ -101,7 +83,9 @@ def test_a_phrase_is_not_tried_at_every_place_of_a_family_that_cannot_fit(monkey
 
 
 def test_a_place_that_leaves_the_next_phrase_none_is_only_dropped(monkeypatch):
-    monkeypatch.setattr(placing, "_matches", lambda _, places, letters: np.zeros(len(places) - len(letters) + 1, int))
+    monkeypatch.setattr(
+        crib_dragging, "_matches", lambda _, places, letters: np.zeros(len(places) - len(letters) + 1, int)
+    )
     plain = "aegis of quiet rivers that run slowly down to the sea past the sleeping fox"  # "qu" also fits "ae"
     cipher = encipher(plain, "shift", "3").ciphertext
     assert uncipher.solve(cipher, cipher="shift", lang="en", cribs=["qu", "ox"], time_limit=60).plaintext == plain

@@ -155,7 +155,7 @@ def test_a_letter_that_the_text_does_not_settle_is_marked():
     plain = "the man in the station said that the name on the other side is qz"
     solution = solve(substitute(plain, MIXED))
     assert {len(plain) - 2, len(plain) - 1} <= set(solution.doubtful) <= set(range(len(plain) - 2, len(plain)))
-    assert solution.confidence[MIXED[4]] > 0.99 > 0.9 > solution.confidence[MIXED[25]]
+    assert solution.confidence[MIXED[4]] > 0.99 > 0.95 > solution.confidence[MIXED[25]]
 
 
 @pytest.mark.parametrize("steps", ["letters", "characters"])
@@ -232,10 +232,10 @@ def test_plain_text_is_said_to_be_plain():
     ("text", "hint"),
     [
         ("".join(np.random.default_rng(0).choice(list(LATIN), 200)), "random"),
-        (base64.b64encode(SENTENCE.encode()).decode(), "Base64"),
+        (base64.b64encode(np.random.default_rng(0).bytes(60)).decode(), "Base64"),
         (hashlib.md5(b"uncipher").hexdigest(), "MD5"),
         (hashlib.sha256(b"uncipher").hexdigest(), "SHA-256"),
-        ("".join(bare(LETTER)[column::7] for column in (3, 0, 5, 1, 6, 2, 4)), "transposition"),
+        ("".join(np.random.default_rng(0).permutation(list(bare(LETTER)))), "transposition"),
     ],
 )
 def test_noise_is_unsolved_with_a_hint(text, hint):

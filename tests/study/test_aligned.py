@@ -49,7 +49,7 @@ def test_a_solution_aligns_with_its_confidence_and_restores_its_word_breaks():
 def test_a_notebook_shows_symbols_over_letters_and_no_markup_of_the_inputs():
     html = uncipher.solve("Gur xrl jnf haqre gur <qbbezng> nyy nybat.")._repr_html_()
     shown = re.sub(r"<[^>]*>|&#8203;", "", html)
-    assert shown.startswith("solved: shift, EnglishGTUhRe XkReLy")
+    assert re.match("solved: shift, English; .* no doubtful lettersGTUhRe XkReLy", shown)
     assert "&lt;QdBo" in shown
 
 

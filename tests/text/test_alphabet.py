@@ -54,6 +54,7 @@ def test_bad_alphabets(letters):
         Alphabet(letters)
 
 
-def test_every_ring_is_made_of_its_language():
+def test_every_other_alphabet_is_made_of_its_language():
     for language in languages().values():
-        assert all(set(Alphabet(ring).letters) <= set(language.letters + language.accents) for ring in language.rings)
+        for letters in language.other_alphabets:
+            assert set(Alphabet(letters).letters) <= set(language.letters + language.accents)

@@ -7,10 +7,6 @@ from uncipher import InputError
 from uncipher.text.reading import FORMATS, Source
 
 
-def source(text):
-    return Source(text, lambda line: -9.0 if "qq" in line else 9.0 * ("plain" in line))
-
-
 def spelled(ciphertext):
     """The symbols, parted by commas within a word and by spaces between words."""
     names = np.array([*ciphertext.symbols, "~", "?"], object)[ciphertext.codes]
@@ -49,12 +45,12 @@ def spelled(ciphertext):
         ("111222333", "triples", "111,222,333"),
         ("zzz c. y.. C. c. zzz S001 zzz c. y..", "names", "zzz,c.,y..,C.,c.,zzz,S001,zzz,c.,y.."),
         ("#KEY: x\n1 22 <CATCHWORD 3\n4>\n#PAGE: 2\n3 4 5", "numbers", "1,22,3,4,5"),
-        ("a plain title\nqq abc qq\nplain end", "letters", "q,q a,b,c q,q"),
+        ("a plain title\nqq xzj qqvk\nplain end", "letters", "q,q x,z,j q,q,v,k"),
         ("Page 7\n1 22 3 4 5 6 7 8 9 10 11 12 13 14 15", "numbers", "1,22,3,4,5,6,7,8,9,10,11,12,13,14,15"),
     ],
 )
 def test_the_likeliest_readings(text, format, expected):
-    assert (format, expected) in [(one.format, spelled(one)) for one in next(source(text).readings())]
+    assert (format, expected) in [(one.format, spelled(one)) for one in next(Source(text).readings())]
 
 
 @pytest.mark.parametrize(
@@ -70,17 +66,17 @@ def test_the_likeliest_readings(text, format, expected):
             "numbers",
             "Sent: 2024-01-31\nFrom: 7th army\n" + "x" * 60,
         ),
-        ("a plain title\nqq abc", "letters", "a plain title\nxx xxx"),
+        ("a plain title\nqq xzj", "letters", "a plain title\nxx xxx"),
     ],
 )
 def test_plaintext_takes_the_layout(text, format, expected):
-    ciphertext = source(text).read(format)
+    ciphertext = Source(text).read(format)
     assert "".join(ciphertext.written(["x"], ciphertext.codes.clip(max=0))) == expected
 
 
 @given(st.text("abcXYZ .,'-\n\té1", min_size=1).filter(str.strip))
 def test_writing_the_symbols_back_gives_the_text(text):
-    ciphertext = source(text).read("letters")
+    ciphertext = Source(text).read("letters")
     assert "".join(ciphertext.written(ciphertext.symbols, ciphertext.codes)) == text
 
 
@@ -91,7 +87,7 @@ def test_writing_the_symbols_back_gives_the_text(text):
 )
 def test_any_text_is_read_or_refused(text, format):
     try:
-        readings = [one for batch in source(text).readings(format) for one in batch]
+        readings = [one for batch in Source(text).readings(format) for one in batch]
     except InputError:
         return
     assert readings

@@ -1,6 +1,9 @@
+import io
+
 import numpy as np
 import pytest
 
+import uncipher
 from tests.codes import WORDS, simple, text
 from tests.samples import HARBOUR
 from uncipher import InputError
@@ -44,3 +47,13 @@ def test_word_vectors_are_named(content):
 )
 def test_text_and_codes_in_numbers_pass(content):
     assert check_not_vectors(content, "file") is None
+
+
+def test_every_reader_of_a_corpus_refuses_them(tmp_path):
+    (tmp_path / "vectors").write_text(vectors(50), encoding="utf-8")
+    with pytest.raises(InputError, match="holds word vectors"):
+        uncipher.train_model([tmp_path / "vectors"], tmp_path / "model", lang="xx")
+    with pytest.raises(InputError, match="holds word vectors"):
+        uncipher.solve_words(io.StringIO(text(simple())), tmp_path / "vectors")
+    with pytest.raises(InputError, match="holds word vectors"):
+        uncipher.learn_translator(io.StringIO(vectors(50)), io.StringIO(HARBOUR), tmp_path / "translator")

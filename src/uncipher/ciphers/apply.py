@@ -1,84 +1,137 @@
 """Deciphering with a known key."""
 
 import io
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from uncipher.ciphers import tableau
-from uncipher.ciphers.key import Key, load_key
-from uncipher.core.arrays import Ints
-from uncipher.core.errors import InputError
+from uncipher.ciphers.key import Key
+from uncipher.ciphers.names import UNKNOWN
+from uncipher.ciphers.stage import NO_LINK, Cipher, Deciphered
+from uncipher.ciphers.written_key import given_key, setting_for
+from uncipher.core.arrays import Array, Ints
+from uncipher.core.errors import MisfitError
 from uncipher.core.files import PathLike
-from uncipher.text.ciphertext import CLEAR, Ciphertext
+from uncipher.text.ciphertext import Ciphertext
 from uncipher.text.decode import check_text
-from uncipher.text.reading import Source, without_strays
+from uncipher.text.plainness import plainness
+from uncipher.text.reading import Source
 
-UNKNOWN = "_"  # for a symbol that the key lacks
-
-
-class Plain(NamedTuple):
-    """Occurrence `i` reads as `letters[chosen[i]]`, or is left as it stands if that is negative."""
-
-    letters: list[str]
-    chosen: Ints
+_A_GAP = 10.0  # nats for each symbol that the key lacks
 
 
-def apply(key: "PathLike | Key", text: str) -> str:
-    """Decipher `text` with a key or a key file. A symbol that the key lacks comes out as `_`, a group as `<?>`."""
-    key = load_key(key)
-    if key.unit != "letters":
-        return _apply_to_tokens(key, check_text(text))
-    ciphertext = read_for(key, text)
-    return "".join(ciphertext.written(*decipher(key, ciphertext)))
+def apply(
+    key: "PathLike | Key",
+    text: str,
+    cipher: str | None = None,
+    *,
+    form: str | None = None,
+    lang: str = "en",
+    alphabet: str | None = None,
+) -> str:
+    """Decipher `text` with a Key, a key file or a printed key; or, given `cipher`, a key as `encipher` takes it.
+
+    A symbol that the key lacks comes out as `_`, and a code group as `<?>`.
+    """
+    found = given_key(key, cipher, setting_for(lang, alphabet, form))
+    if found.unit == "letters":
+        return undo_all(found.ciphers("`apply`"), text)[-1].plaintext
+    from uncipher.ciphers.token_key import deciphered  # it loads the compiler
+
+    plaintext = "".join(deciphered(found, io.StringIO(check_text(text), None)))
+    return plaintext if found.unit == "words" or text[-1] in "\r\n" else plaintext.removesuffix("\n")
 
 
-def read_for(key: Key, text: str) -> Ciphertext:
-    """The text as symbols of a key for letters."""
-    tabled = {symbol for table in key.tables or [key.table] for symbol in table}
-    known = tabled or set(key.alphabet)
-    letters = "".join(symbol for symbol in known if len(symbol) == 1 and key.symbols == "letters")
-    ciphertext = Source(text, partial(_plainness, key.lang), letters).read(key.symbols)
-    ciphertext = without_strays(ciphertext, known | set(key.alphabet)) if tabled else ciphertext.only(known)
-    if not known & {name_in(key, symbol) for symbol in ciphertext.symbols}:
-        raise InputError(f"the key has none of the text's symbols; its own are {' '.join(sorted(known)[:30])}")
-    return ciphertext
+@dataclass(frozen=True, eq=False)
+class Undone:
+    """One stage of a key, taken off one text."""
+
+    stage: Cipher
+    source: Source
+    ciphertext: Ciphertext
+    deciphered: Deciphered
+
+    @classmethod
+    def of(cls, stage: Cipher, source: Source, ciphertext: Ciphertext) -> "Undone":
+        return cls(stage, source, ciphertext, stage.decipher(ciphertext))
+
+    @cached_property
+    def pieces(self) -> Array:
+        return self.deciphered.pieces(self.ciphertext)
+
+    @cached_property
+    def plaintext(self) -> str:
+        return "".join(self.pieces)
+
+    @property
+    def sources(self) -> Ints:
+        """A row for each output, with the occurrences that it was read from."""
+        sources = self.deciphered.sources
+        return np.arange(len(self.ciphertext))[:, None] if sources is None else sources
 
 
-def _apply_to_tokens(key: Key, text: str) -> str:
-    from uncipher.ciphers.token_key import deciphered
+def undo(stage: Cipher, source: Source) -> Undone:
+    """Where clear words seem to stand among the cipher, the key shows whether they are: the plainer result wins."""
+    found, errors = [], []
+    for alternative in source.alternatives:
+        try:
+            found.append(Undone.of(stage, alternative, stage.read(alternative)))
+        except MisfitError as error:
+            errors.append(error)
+    if not found:
+        raise errors[0]
+    if len(found) == 1:
+        return found[0]
+    whole = next(undone for undone in found if undone.source.division is None)
+    if not (letters := _letter_for_letter(whole)):
+        return max(found, key=_plainness)
+    with suppress(MisfitError):
+        if divided := source.divided_by(letters):
+            return Undone.of(stage, divided, stage.read(divided))
+    return whole
 
-    plaintext = "".join(deciphered(key, io.StringIO(text, None)))
-    return plaintext if key.unit == "words" or text[-1] in "\r\n" else plaintext.removesuffix("\n")
+
+def _letter_for_letter(whole: Undone) -> dict[int, str] | None:
+    """The meaning of each letter of the undivided text, if each has just one. Words can then be judged one by one."""
+    ciphertext, places = whole.ciphertext, whole.stage.places(whole.ciphertext)
+    if ciphertext.format != "letters" or places is None or places.any():
+        return None
+    meanings, chosen = whole.deciphered[:2]
+    pairs = set(zip(ciphertext.codes.tolist(), chosen.tolist(), strict=True))
+    symbols = ciphertext.symbols
+    return {ord(symbols[code]): meanings[one] for code, one in pairs if code >= 0 and len(symbols[code]) == 1}
 
 
-def _plainness(lang: str, line: str) -> float:
-    """By the model that `solve` would have tried first. It is loaded only for a text of several lines."""
-    from uncipher.lm.model import bundled_names, load_model
-    from uncipher.lm.score.quick_score import plainness
-
-    return max(plainness(load_model(name), line) for name in {"en", lang} & set(bundled_names()))
-
-
-def name_in(key: Key, symbol: str) -> str:
-    """The key's name for a symbol: a number may be padded with zeros in one file and not in another."""
-    if symbol in key.table or not (symbol.isascii() and symbol.isdigit()):
-        return symbol
-    return next((name for name in key.table if name.lstrip("0") == symbol.lstrip("0")), symbol)
+def _plainness(undone: Undone) -> float:
+    division = undone.source.division
+    lacking = np.array([meaning == UNKNOWN for meaning in undone.deciphered.meanings] + [False, False])
+    cost = _A_GAP * np.count_nonzero(lacking[undone.deciphered.chosen])
+    return plainness(undone.plaintext) - cost - (min(division.cost, division.gain) if division else 0)
 
 
-def decipher(key: Key, ciphertext: Ciphertext) -> Plain:
-    codes = ciphertext.codes
-    if key.table:
-        return Plain([key.table.get(name_in(key, symbol), UNKNOWN) for symbol in ciphertext.symbols], codes)
-    places, enciphered = tableau.key_places(ciphertext, key.steps, key.restart), codes != CLEAR
-    chosen = codes.astype(np.int64)
-    if key.tables:
-        letters = [table.get(symbol, UNKNOWN) for table in key.tables for symbol in ciphertext.symbols]
-        chosen[enciphered] += places % len(key.tables) * len(ciphertext.symbols)
-    else:
-        letters = list(key.alphabet)
-        cipher = tableau.numbers("".join(ciphertext.symbols), key.alphabet)[codes[enciphered]]
-        chosen[enciphered] = tableau.decipher(key, cipher, places)
-    return Plain(letters, np.where(codes < 0, codes, chosen))
+def undo_all(stages: Sequence[Cipher], text: str) -> list[Undone]:
+    """Take off the stages of a key, the last first. Each reads the plaintext of the one before."""
+    chain: list[Undone] = []
+    for stage in reversed(stages):
+        chain.append(undo(stage, Source(chain[-1].plaintext if chain else text, stage.letters)))
+    return chain
+
+
+def input_sources(chain: Sequence[Undone]) -> Ints:
+    """A row for each output of the innermost stage, with the offsets in the input of the symbols that it came from."""
+    offsets = np.zeros((0, 0), np.int64)
+    for number, undone in enumerate(reversed(chain)):
+        occurrences = undone.sources
+        if number:
+            ends = np.cumsum(np.fromiter(map(len, undone.pieces), np.int64, len(undone.pieces)))
+            output_of = np.full(len(ends) + 1, NO_LINK)
+            output_of[undone.ciphertext.slots] = np.arange(len(undone.ciphertext))
+            outputs = np.where(offsets == NO_LINK, NO_LINK, output_of[np.searchsorted(ends, offsets, "right")])
+            occurrences = np.where(outputs[..., None] == NO_LINK, NO_LINK, occurrences[outputs]).reshape(
+                len(outputs), -1
+            )
+        offsets = np.append(undone.source.offsets(undone.ciphertext), NO_LINK)[occurrences]
+    return offsets

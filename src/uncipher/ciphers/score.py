@@ -5,9 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uncipher.ciphers.apply import UNKNOWN
+from uncipher.ciphers.apply import undo_all
+from uncipher.ciphers.key import Key
+from uncipher.ciphers.names import UNKNOWN
+from uncipher.ciphers.stage import NO_LINK, Setting
+from uncipher.ciphers.written_key import given_key
 from uncipher.core.arrays import Ints
 from uncipher.core.errors import InputError
+from uncipher.core.files import PathLike
 from uncipher.text.alphabet import code_points, is_letter, small
 from uncipher.text.ciphertext import UNREADABLE
 from uncipher.text.decode import check_text
@@ -23,11 +28,12 @@ class Score(NamedTuple):
     entries: int
 
 
-def score(output: str, reference: str, ciphertext: str | None = None) -> Score:
+def score(output: str, reference: str, ciphertext: str | None = None, key: "PathLike | Key | None" = None) -> Score:
     """Compare letter by letter; case, spaces, digits and punctuation don't count.
 
     A key entry is a symbol of `ciphertext`, and is right if it reads right in most places. Without the
     ciphertext it is a distinct pair of true and given letter, which for a one-to-one key is the same thing.
+    Given the true `key` too, the entries are its own, such as the places of a keyword or the columns of a grid.
     """
     truth = _letters(reference, "")
     if not len(truth):
@@ -40,16 +46,40 @@ def score(output: str, reference: str, ciphertext: str | None = None) -> Score:
             f"the output has {len(readings[0]):,} letters and the reference {len(truth):,}; they must match"
         )
     wrong = given != truth
-    if ciphertext is None:
-        entry = np.unique(truth << 32 | given, return_inverse=True)[1]
+    if key is not None:
+        entries = _entries_of_key(given_key(key, None, Setting()), ciphertext, len(truth))
+    elif ciphertext is not None:
+        entries = _symbols(ciphertext, len(truth))[:, None]
     else:
-        batches = Source(ciphertext).readings()
-        found = next((read for batch in batches for read in batch if len(read) == len(truth)), None)
-        if found is None:
-            raise InputError(f"the ciphertext can't be read as {len(truth):,} symbols, one for each letter")
-        entry = np.unique(found.codes, return_inverse=True)[1]
-    bad = 2 * np.bincount(entry, wrong) > np.bincount(entry)
-    return Score(float(wrong.mean()), float(bad.mean()), int(wrong.sum()), len(wrong), int(bad.sum()), len(bad))
+        entries = (truth << 32 | given)[:, None]
+    linked = entries != NO_LINK
+    entry = np.unique(entries[linked], return_inverse=True)[1]
+    bad = 2 * np.bincount(entry, np.broadcast_to(wrong[:, None], entries.shape)[linked]) > np.bincount(entry)
+    mer = float(bad.mean()) if len(bad) else 0.0
+    return Score(float(wrong.mean()), mer, int(wrong.sum()), len(wrong), int(bad.sum()), len(bad))
+
+
+def _symbols(ciphertext: str, letters: int) -> Ints:
+    """The symbol for each letter, in the likeliest reading that has as many."""
+    batches = Source(ciphertext).readings()
+    found = next((read for batch in batches for read in batch if len(read) == letters), None)
+    if found is None:
+        raise InputError(f"the ciphertext can't be read as {letters:,} symbols, one for each letter")
+    return found.codes - found.codes.min()
+
+
+def _entries_of_key(key: Key, ciphertext: str | None, letters: int) -> Ints:
+    """A row for each letter that the key gives, with the entries of its innermost stage that the letter rests on."""
+    if ciphertext is None:
+        raise InputError("to score by a key's entries, give the ciphertext too")
+    undone = undo_all(key.ciphers("`score`"), ciphertext)[-1]
+    sizes = {piece: sum(is_letter(c) for c in unicodedata.normalize("NFC", piece)) for piece in set(undone.pieces)}
+    by_piece = np.full((len(undone.pieces), undone.deciphered.entries.shape[1]), NO_LINK)
+    by_piece[undone.ciphertext.slots] = undone.deciphered.entries
+    entries = by_piece.repeat([sizes[piece] for piece in undone.pieces], 0)
+    if len(entries) != letters:
+        raise InputError(f"the key reads the ciphertext as {len(entries):,} letters, and the reference has {letters:,}")
+    return entries
 
 
 def _letters(text: str, marks: str) -> Ints:

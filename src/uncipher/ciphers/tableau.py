@@ -1,107 +1,119 @@
-"""Ciphers that turn on an alphabet: shift, affine, Vigenère, Beaufort, Porta, autokey and Quagmire.
+"""The bases of the families that are a tableau: shift, affine, Vigenère, Beaufort, Porta, autokey and Quagmire.
 
-All are one thing. A tableau has a row for each key letter, and the row deciphers: `plain = tableau[row, datum]`.
-The datum is the cipher letter, except for autokey, where it sums up the column so far. Letters are numbers
-here, in the order of the key's alphabet.
+A tableau has a row for each alphabet, and the row deciphers: `plain = tableau[row, cipher]`. A key is a tableau and
+the row at each place of its period.
 """
 
-import math
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from uncipher.ciphers.key import Key
-from uncipher.ciphers.keywords import keyed
+from uncipher.ciphers.alphabets import AlphabetCipher
+from uncipher.ciphers.layout import Plaintext, in_capitals, letter_numbers
+from uncipher.ciphers.printing import match_printed
+from uncipher.ciphers.random_keys import draw_parts
+from uncipher.ciphers.stage import Deciphered, Setting
 from uncipher.core.arrays import Ints
+from uncipher.core.errors import check_choice
 from uncipher.text.ciphertext import CLEAR, Ciphertext
 
-# plain = a * cipher + b * key
-_SIGNS = {"standard": (1, -1), "variant": (1, 1), "beaufort": (-1, 1)}
+# For each form, `a` and `b` in: plain = a * cipher + b * key
+SIGNS = {"standard": (1, -1), "variant": (1, 1), "beaufort": (-1, 1)}
+_FORM_WORDS = {"standard": "", "variant": "variant ", "beaufort": "Beaufort "}
 
 
-def numbers(word: str, alphabet: str) -> Ints:
-    return np.array([alphabet.index(letter) for letter in word], np.int64)
+def additive_tableau(form: str, size: int) -> Ints:
+    row, cipher = np.ogrid[:size, :size]
+    a, b = SIGNS[form]
+    return (a * cipher + b * row) % size
 
 
-def multipliers(size: int) -> list[int]:
-    return [a for a in range(1, size) if math.gcd(a, size) == 1]
+@dataclass(frozen=True, kw_only=True)
+class TableauCipher(AlphabetCipher):
+    """An entry of the key is a place of its period."""
+
+    @abstractmethod
+    def rows(self) -> Ints:
+        """The deciphering alphabet at each place of the period."""
+
+    def moves(self, ciphertext: Ciphertext) -> Ints:
+        """For each enciphered letter, how far the key has moved on."""
+        return np.zeros(np.count_nonzero(ciphertext.codes != CLEAR), np.int64)
+
+    def encipher_letters(self, plain: Plaintext) -> Ints:
+        rows = self.rows()
+        return np.argsort(rows, axis=1)[self.moves(plain.text) % len(rows), plain.letters]
+
+    def decipher_letters(self, ciphertext: Ciphertext, letters: Ints) -> Deciphered:
+        rows = self.rows()
+        places = self.moves(ciphertext) % len(rows)
+        return Deciphered(list(self.alphabet), rows[places, letters], places[:, None])
+
+    def entry_names(self, ciphertext: Ciphertext) -> list[str]:
+        return [str(place) for place in range(1, len(self.rows()) + 1)]
+
+    def places(self, ciphertext: Ciphertext) -> Ints | None:
+        return self.moves(ciphertext) % len(self.rows())
 
 
-def tableau(cipher: str, form: str, size: int) -> Ints:
-    """For `affine`, the rows go through all shifts for each of the `multipliers` in turn."""
-    row, datum = np.ogrid[:size, :size]
-    if cipher == "affine":
-        return np.concatenate([pow(a, -1, size) * (datum - row) % size for a in multipliers(size)])
-    if cipher == "porta":
-        half = size // 2
-        return np.where(datum < half, (datum + row // 2) % half + half, (datum - row // 2) % half)
-    if cipher == "autokey":
-        return np.hstack([(datum + row) % size, (datum - row) % size])
-    a, b = _SIGNS["beaufort" if cipher == "beaufort" else form or "standard"]
-    return (a * datum + b * row) % size
+@dataclass(frozen=True, kw_only=True)
+class KeywordCipher(TableauCipher):
+    """Each letter of the keyword chooses a row of one fixed tableau."""
 
+    keyword: str = ""
 
-def slide_tableau(plain_order: Ints, cipher_order: Ints) -> Ints:
-    """Quagmire: in row `r` the cipher alphabet has been slid `r` places along the plain one."""
-    size = len(plain_order)
-    return plain_order[(np.argsort(cipher_order) - np.arange(size)[:, None]) % size]
+    title: ClassVar[str]
+    typed: ClassVar[str] = "a keyword"
+    letters_a_row: ClassVar[int] = 1  # how many letters of the keyword choose the same row
 
+    @classmethod
+    @abstractmethod
+    def tableau(cls, size: int, form: str = "") -> Ints:
+        """With a row for each letter of an alphabet of this size."""
 
-def key_places(ciphertext: Ciphertext, steps: str, restart: bool) -> Ints:
-    """For each enciphered letter, how far the key has moved on."""
-    slots = ciphertext.slots[ciphertext.codes != CLEAR]
-    if steps == "letters" and not restart:
-        return np.arange(len(slots))
-    starts = ciphertext.page_starts()[: None if restart else 1]
-    start = starts[np.searchsorted(starts, slots, "right") - 1]
-    if steps == "letters":
-        return np.arange(len(slots)) - np.searchsorted(slots, start)
-    if steps == "crlf":
-        line_ends = np.cumsum((ciphertext.pieces == "\n") | (ciphertext.pieces == "\r\n"))
-        return slots - start + line_ends[slots] - line_ends[start]
-    return slots - start
+    def check(self) -> None:
+        super().check()
+        self.check_words("keyword", needed="keyword")
+        if self.forms:
+            self.tidy(form=self._form or self.forms[0])
+            check_choice("the key's form", self._form, self.forms)
 
+    @property
+    def _form(self) -> str:
+        return vars(self).get("form", "")
 
-def autokey_data(letters: Ints, places: Ints, period: int, form: str, size: int) -> Ints:
-    """Each plain letter is a running sum down its column, plus or minus the primer's letter."""
-    a, b = _SIGNS[form]
-    data = []
-    for page in _pages(letters, places):
-        grid = np.resize(page, (-(-len(page) // period), period))
-        sign = b ** np.arange(len(grid))[:, None]
-        data.append((sign * np.cumsum(a * sign * grid, 0) % size + size * (b * sign < 0)).ravel()[: len(page)])
-    return np.concatenate(data)
+    def rows(self) -> Ints:
+        return self.tableau(len(self.alphabet), self._form)[letter_numbers(self.keyword, self.alphabet)]
 
+    def heading(self) -> str:
+        return f"{_FORM_WORDS.get(self._form, '')}{self.title}, keyword {in_capitals(self.keyword)}"
 
-def _pages(letters: Ints, places: Ints) -> list[Ints]:
-    return np.split(letters, np.flatnonzero(places == 0)[1:])
+    @classmethod
+    def parse(cls, typed: str, setting: Setting) -> Self | None:
+        form: dict[str, Any] = {"form": setting.form} if cls.forms else {}
+        return cls(keyword=typed, alphabet=setting.alphabet, **form)
 
+    @classmethod
+    def parse_printed(cls, printed: str) -> Self | None:
+        title = cls.title.replace("è", "[eè]")
+        head = rf"(?:(variant|beaufort) )?{title}, keyword (\S+?)(?: \(Gronsfeld [0-9]+\))?"
+        if not (found := match_printed(head, printed, cls.field_names())):
+            return None
+        match, fields = found
+        if match[1] and not cls.forms:
+            return None
+        return cls(keyword=match[2], **fields, **({"form": match[1].lower()} if match[1] else {}))
 
-def _table_and_rows(key: Key) -> tuple[Ints, Ints]:
-    size = len(key.alphabet)
-    if key.cipher in ("shift", "affine"):
-        inverse = pow(key.multiplier, -1, size)
-        return (inverse * (np.arange(size) - key.shift % size) % size)[None], np.zeros(1, np.int64)
-    rows = numbers(key.keyword, key.alphabet)
-    if key.cipher != "quagmire":
-        return tableau(key.cipher, key.form, size), rows
-    plain = keyed(key.plain_keyword, key.alphabet)
-    cipher = plain if key.form == "III" else keyed(key.cipher_keyword, key.alphabet)
-    slides = numbers(key.keyword, cipher) - plain.index(key.under or key.alphabet[0])
-    return slide_tableau(numbers(plain, key.alphabet), numbers(cipher, key.alphabet)), slides % size
+    @classmethod
+    def random(cls, plaintext: str, setting: Setting, random: np.random.Generator) -> Self:
+        key = cls.parse(draw_parts(setting.alphabet, random).keywords[-1], setting)
+        assert key
+        return key
 
-
-def decipher(key: Key, letters: Ints, places: Ints) -> Ints:
-    table, rows = _table_and_rows(key)
-    if key.cipher == "autokey":
-        letters = autokey_data(letters, places, len(rows), key.form, len(key.alphabet))
-    return table[rows[places % len(rows)], letters]
-
-
-def encipher(key: Key, letters: Ints, places: Ints) -> Ints:
-    table, rows = _table_and_rows(key)
-    if key.cipher == "autokey":
-        table = tableau("vigenere", key.form, len(key.alphabet))
-        rows = np.concatenate([np.append(rows, page)[: len(page)] for page in _pages(letters, places)])
-    else:
-        rows = rows[places % len(rows)]
-    return np.argsort(table, axis=1)[rows, letters]
+    def neighbours(self, ciphertext: Ciphertext, occurrence: int, letters: str) -> Iterator[Self]:
+        place = self.decipher(ciphertext).entries[occurrence, 0]
+        for letter in self.alphabet:
+            yield replace(self, keyword=self.keyword[:place] + letter + self.keyword[place + 1 :])

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from uncipher.ciphers.apply import UNKNOWN
 from uncipher.ciphers.key import Key
+from uncipher.ciphers.names import UNKNOWN
 from uncipher.core.arrays import Ints
 from uncipher.core.errors import InputError
 from uncipher.lm.ngrams import END, FIRST_TOKEN

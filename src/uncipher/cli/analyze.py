@@ -51,7 +51,7 @@ def _bar(value: float, most: float) -> str:
 
 
 def _lines(analysis: "Analysis", encoding: str | None) -> Iterator[str]:
-    from uncipher.study.statistics import joined
+    from uncipher.study.repeats import joined
     from uncipher.text.languages import language_name
 
     name, counts = language_name(analysis.lang), dict(islice(analysis.counts.items(), _SYMBOLS))

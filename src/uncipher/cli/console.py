@@ -27,6 +27,7 @@ _SECONDS_A_LINE = 10.0  # between lines of progress, where there is no terminal 
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="The encoding of the files, if it isn't found by itself.")
 ]
+Text = Annotated[str | None, typer.Option("--text", metavar="TEXT", help="The ciphertext itself.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
 Threads = Annotated[int | None, typer.Option(metavar="N", help="How many threads to use.  [default: all cores]")]
 TextsEncoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of the texts.  [default: UTF-8]")]

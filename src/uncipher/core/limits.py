@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 _MEMBERSHIP = Path("/proc/self/cgroup")
@@ -18,11 +19,18 @@ _MEMORY_FILES = [
 def usable_cores() -> int:
     """The cores that this process may run on or, if it is less, its quota of processor time rounded up."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _quota_of_cores(_MEMBERSHIP, _MOUNT) or cores)
+
+
+@cache
+def _quota_of_cores(*_where: Path) -> int | None:
+    """Reading the files would add a twentieth to a short search, so it is done once for the places that they are in."""
+    quotas = []
     for group in _groups("cpu"):
         match _read(group / "cpu.max") or _read(group / "cpu.cfs_quota_us") + _read(group / "cpu.cfs_period_us"):
             case [quota, period] if quota.isdigit():  # "max" and "-1" mean that there is no quota
-                cores = min(cores, math.ceil(int(quota) / int(period)))
-    return cores
+                quotas.append(math.ceil(int(quota) / int(period)))
+    return min(quotas, default=None)
 
 
 def available_memory() -> int:
@@ -35,8 +43,8 @@ def available_memory() -> int:
             match _read(group / limit_file) + _read(group / use_file):
                 case [limit, use] if limit.isdigit():
                     words = _read(group / "memory.stat")
-                    cache = dict(zip(words[::2], words[1::2], strict=True)).get(cache_entry, "0")
-                    available = min(available, max(int(limit) - int(use) + int(cache), 0))
+                    cached = dict(zip(words[::2], words[1::2], strict=True)).get(cache_entry, "0")
+                    available = min(available, max(int(limit) - int(use) + int(cached), 0))
     return available
 
 

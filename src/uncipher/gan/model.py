@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from uncipher.ciphers.apply import UNKNOWN, apply
+from uncipher.ciphers.apply import apply
 from uncipher.ciphers.key import Key
+from uncipher.ciphers.names import UNKNOWN
 from uncipher.ciphers.token_key import deciphered
 from uncipher.ciphers.word_rows import entry_name
 from uncipher.core.arrays import Array, Floats, Ints

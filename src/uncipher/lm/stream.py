@@ -28,6 +28,7 @@ from uncipher.text.alphabet import code_points
 from uncipher.text.corpus import CHUNK, corpus_files, decoding_errors, open_text
 from uncipher.text.decode import check_is_text
 from uncipher.text.splitting import choose_split, split_piece
+from uncipher.text.vectors import check_not_vectors
 
 Readable: TypeAlias = PathLike | TextIO
 
@@ -240,8 +241,10 @@ def _whole_lines(file: TextIO, name: str, encoding: str | None) -> Iterator[str]
     """Yield an open file in pieces, adding a line end if its last line has none."""
     last = "\n"
     with decoding_errors(name, encoding):
-        while piece := file.read(CHUNK // 4):
+        for number, piece in enumerate(iter(lambda: file.read(CHUNK // 4), "")):
             check_is_text(piece, name)
+            if number == 0:
+                check_not_vectors(piece, name)
             if "\\data\\\nngram 1=" in piece[:1000]:
                 raise InputError(f"{name} is an ARPA model, not text; give it with --model")
             last = piece[-1]

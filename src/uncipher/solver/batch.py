@@ -45,7 +45,7 @@ def solve_many(
     """
     if isinstance(texts, str) or not isinstance(texts, Iterable):
         raise InputError("solve_many takes a list of texts; for one text, use solve")
-    checked = Options.given(**options)
+    checked = Options(**options)
     return _results(iter(texts), checked, own_model(model, checked.lang), threads, cluster)
 
 

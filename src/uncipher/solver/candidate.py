@@ -5,95 +5,93 @@ draws of its symbols do. The key is charged for at its own length, so that freed
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from uncipher.ciphers.apply import Undone
 from uncipher.ciphers.key import Key
+from uncipher.ciphers.stage import Cipher
 from uncipher.core.arrays import Floats, Ints
-from uncipher.lm.model import Model
-from uncipher.text.ciphertext import Ciphertext
+from uncipher.solver.job import Job
 
-# Minus the log of how often users bring each family: a judgement, not a count.
-FAMILY_COST = {
-    "simple": 1.0,
-    "shift": 1.5,
-    "vigenere": 1.5,
-    "homophonic": 2.5,
-    "affine": 3.0,
-    "beaufort": 3.5,
-    "autokey": 3.5,
-    "porta": 4.0,
-    "quagmire": 4.0,
-    "periodic": 4.5,
-}
 SAMPLE = 300  # letters
 TEMPERATURE = 1.2  # nats; at 1 the models are a little too sure of themselves
-
-
-class Scheme(NamedTuple):
-    """All of a periodic key but its letters."""
-
-    cipher: str
-    form: str = ""
-    period: int = 1
-    steps: str = "letters"
-    restart: bool = False
+_AMPLE = 5000  # letters; noise falls ever further behind chance, so a longer text needs no greater lead
 
 
 @dataclass(eq=False)
 class Candidate:
-    cipher: str
+    job: Job = field(repr=False)
+    family: str
     method: str
-    ciphertext: Ciphertext
-    model: Model
-    unit: str
     evidence: float
     cost: float  # nats a letter of the plaintext
     key_cost: float
     sample: str  # the start of the plaintext, in bare letters
-    key: Callable[[], Key]
-    # The key has entries: symbols, or places of the period. An unreadable sign is an entry of its own.
-    names: list[str] = field(repr=False)
-    entry: Callable[[], Ints] = field(repr=False)  # of each occurrence; negative for none
-    confidence: Floats = field(repr=False)  # in each entry, if the reading as a whole is right
-    weights: Ints = field(repr=False)  # the letters that each entry decides
-    has_nulls: bool = False
+    stage: Callable[[], Cipher] = field(repr=False)  # makes the key, which few candidates need
+    # The next three have a value for each entry of the key that the text uses.
+    names: Sequence[str] = field(repr=False)  # as `Cipher.entry_names` has them
+    confidence: Floats = field(repr=False)  # in the entry, if the plaintext as a whole is right
+    weights: Ints = field(repr=False)  # the letters that rest on it
     proved: bool | None = None  # by an exact search, that no key costs less under its model
     confirmed: bool = False  # it is language, and searches of a large key agree on it or find nothing near as good
+    follow_up: str = ""  # the name of a lead that would explain something odd in this key, and so must be tried
     guesses: dict[int, str] = field(default_factory=dict, repr=False)  # for unreadable signs, by position
+    suspect: Sequence[int] = field(default=(), repr=False)  # positions that are doubtful whatever their entries are
 
     @property
-    def length(self) -> float:
+    def length(self) -> int:
         """The symbols that count as evidence: a repeated passage counts once."""
-        return len(self.ciphertext) * self.ciphertext.novelty
+        return self.job.reading.ciphertext.novel_length
 
     @property
     def cost_ratio(self) -> float:
         """The plaintext's cost as a multiple of ordinary text's: about 1 for language, over 2 for noise."""
-        return self.cost / max(self.model.units[self.unit].entropy, 0.5)
+        return self.cost / max(self.job.model.units[self.job.unit].entropy, 0.5)
 
     @property
     def doubt(self) -> float:
         """The share of letters expected to be wrong, by `confidence`."""
-        return float(1 - self.confidence @ self.weights / max(self.weights.sum(), 1))
+        return float((1 - self.confidence) @ self.weights / max(self.weights.sum(), 1))
+
+    def undone(self) -> Undone:
+        """Its decipherment of the whole text."""
+        return Undone.of(self.stage(), self.job.reading.source, self.job.ciphertext)
+
+    def key(self) -> Key:
+        """With the stages that were taken off before this one. Under those, a plain text needs no stage of its own."""
+        stage, outer = self.stage(), self.job.reading.layer.outer
+        return Key.of(outer if outer and stage.changes_nothing else (stage, *outer), self.job.model.lang)
 
 
-class Round(NamedTuple):
-    """What a search has to show after one more helping of effort."""
-
-    candidates: list[Candidate]  # best first
-    settled: bool  # more effort is unlikely to change the best
-    effort: float  # nominal milliseconds; never measured, so that runs repeat exactly
+def is_clean(candidate: Candidate) -> bool:
+    """Ordinary language, with no sign of a wrong letter. Nine passages in ten are."""
+    return candidate.cost_ratio <= 1.12
 
 
-Search: TypeAlias = Iterator[Round]
+def is_fluent(candidate: Candidate) -> bool:
+    """Language, though perhaps with names, slips or odd words."""
+    return candidate.cost_ratio <= 1.35
+
+
+def is_promising(candidate: Candidate) -> bool:
+    """Far better than chance: a key that is at least partly right."""
+    return candidate.confirmed or candidate.evidence > 20 + 0.15 * min(candidate.length, _AMPLE)
+
+
+def is_convincing(candidate: Candidate) -> bool:
+    """Good enough that a search which finds it twice can stop."""
+    return is_clean(candidate) or (is_fluent(candidate) and is_promising(candidate))
+
+
+def best_first(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: -candidate.evidence)
 
 
 def permutation_cost(letters: int, used: int) -> float:
-    """Of choosing `used` different letters in order."""
+    """The nats that it takes to choose `used` different letters in order."""
     return math.lgamma(letters + 1) - math.lgamma(max(letters - used, 0) + 1)
 
 

@@ -35,13 +35,14 @@ class Crib(NamedTuple):
     position: int | None
 
 
-def parse_cribs(cribs: str | Iterable[str] | Mapping[str, str]) -> list[Crib]:
+def written_cribs(cribs: str | Iterable[str] | Mapping[str, str]) -> list[str]:
+    """The cribs as a list of texts, each of which is in one of the forms above."""
     if isinstance(cribs, Mapping):
         cribs = [f"{symbols}={plain}" for symbols, plain in cribs.items()]
-    return [_parse(crib) for crib in ([cribs] if isinstance(cribs, str) else cribs)]
+    return [parse_crib(crib).written for crib in ([cribs] if isinstance(cribs, str) else cribs)]
 
 
-def _parse(written: str) -> Crib:
+def parse_crib(written: str) -> Crib:
     if not isinstance(written, str) or len(written) > _LONGEST:
         raise InputError(f"a crib is a text of up to {_LONGEST:,} characters, such as Q=R or a phrase")
     text = unicodedata.normalize("NFC", written)
@@ -58,7 +59,7 @@ def _parse(written: str) -> Crib:
 
 
 class Pin(NamedTuple):
-    """Letters known at some occurrences."""
+    """Letters of the plaintext that are known, and the occurrences at which they are written."""
 
     crib: str
     places: Ints
@@ -95,9 +96,12 @@ def contradiction(cribs: Iterable[str], why: str) -> CribError:
     return CribError(f"the cribs {' and '.join(map(repr, names))} contradict each other: {why}")
 
 
-def resolve(cribs: list[Crib], ciphertext: Ciphertext, alphabet: Alphabet, by_symbol: bool) -> Known:
-    """If `by_symbol`, a symbol always has one meaning. Otherwise `Q=R` speaks of the first Q."""
-    known = Known()
+def resolve(cribs: list[Crib], ciphertext: Ciphertext, alphabet: Alphabet, symbol_cribs: str) -> Known:
+    """Set cribs against a reading. A position counts the outputs of deciphering, so it is the plaintext's own.
+
+    `symbol_cribs` says what a crib such as `Q=R` means for the family: see `Lead`.
+    """
+    known, by_symbol = Known(), symbol_cribs == "everywhere"
     places = np.flatnonzero(ciphertext.codes != CLEAR) if cribs else ciphertext.codes
     for crib in cribs:
         plain = alphabet.decode(alphabet.encode(crib.plain)).replace("\n", " ")
@@ -114,7 +118,10 @@ def resolve(cribs: list[Crib], ciphertext: Ciphertext, alphabet: Alphabet, by_sy
                 known.pins.append(Pin(crib.written, places[start : start + len(letters)], letters))
             continue
         symbols = _symbols(crib, ciphertext)
-        if len(symbols) == len(letters):
+        if symbol_cribs == "unchanged":
+            if [ciphertext.symbols[symbol] for symbol in symbols] != list(letters):
+                raise contradiction([crib.written], "it moves its letters and changes none; give a phrase")
+        elif len(symbols) == len(letters):
             known.pins.append(
                 Pin(crib.written, places[_find(crib, symbols, ciphertext.codes[places], by_symbol)], letters)
             )

@@ -1,204 +1,226 @@
-"""Everything worth trying: each reading of the text, in each language, as each family; and how worthwhile it is."""
+"""Everything worth trying: each reading of the text, in each language, by each attack; and the prior of each.
 
-from collections.abc import Callable, Iterator
+The prior is in nats. It is taken off an attempt's evidence, and it also sets the attempt's share of the time.
+"""
+
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import NamedTuple
 
-import numpy as np
-
-from uncipher.ciphers.names import FIXED_CIPHERS, KEYWORD_CIPHERS
+from uncipher.ciphers.apply import undo
+from uncipher.ciphers.registry import FAMILIES, MOST_STAGES, attack_class
+from uncipher.ciphers.stage import Cipher
+from uncipher.core.budget import Budget
+from uncipher.core.cluster import Workers
 from uncipher.core.errors import InputError
-from uncipher.lm.model import Model
-from uncipher.solver.by_alphabets import by_quagmire, likely_schemes
-from uncipher.solver.by_annealing import by_annealing
-from uncipher.solver.by_beam import by_beam
-from uncipher.solver.by_keyword import by_keyword, by_trial
-from uncipher.solver.by_proof import by_proof
-from uncipher.solver.candidate import Candidate, Scheme, Search
-from uncipher.solver.cribs import resolve
-from uncipher.solver.job import Job
-from uncipher.solver.options import EXACT, LEARNING
-from uncipher.solver.placing import placing
-from uncipher.solver.ring import Ring
+from uncipher.lm.model import Model, bundled_names, load_model
+from uncipher.solver.attack import Attack, Lead, Search
+from uncipher.solver.candidate import Candidate
+from uncipher.solver.crib_dragging import with_cribs
+from uncipher.solver.evidence import noise_cost
+from uncipher.solver.given import GivenKey, table_as_cribs
+from uncipher.solver.job import Job, Layer, Reading
+from uncipher.solver.options import EXACT, Options
+from uncipher.study.features import Features
 from uncipher.text.ciphertext import Ciphertext
-from uncipher.text.languages import languages
-from uncipher.text.reading import without_strays
+from uncipher.text.languages import FIRST_LANGUAGE
+from uncipher.text.reading import Source
+
+# Nats against each language but the first, each format but the likely ones, and ignoring what look like word breaks.
+# Like the families' costs, they are a judgement.
+OTHER_LANGUAGE, OTHER_FORMAT, OTHER_BREAKS = 5.0, 4.0, 5.0
+_SHARE_POWER = 0.75  # time goes as this power of the odds, since a search that is unlikely to be needed is often quick
+_MOST_SHORTFALL = 4.3  # nats of a source's shortfall that count against its share of the time
+_READING_SECONDS = 1e-6  # a character, for the unlikely readings together
 
 
-class Family(NamedTuple):
-    """An attempt's turn comes when its effort times its handicap is the least of all."""
-
-    handicap: float
-    first_effort: float  # what it is charged before it starts, in nominal milliseconds
-    foreign: float  # times the handicap, in any language but the first
-    checked_by: tuple[str, ...] = ()  # families that get a look even if this one's reading is flawless
-
-
-FAMILIES = {
-    "fixed": Family(0.1, 1, 500, ("simple",)),
-    "simple": Family(1, 4, 15, ("fixed",)),
-    "keyword": Family(1.1, 4, 20),
-    "homophonic": Family(1, 10, 40, ("fixed", "simple")),
-    "quagmire": Family(0.3, 50, 80, ("keyword",)),
-    "periodic": Family(3, 20, 40, ("keyword", "quagmire")),
-    "simple with a space": Family(3, 6, 25),
-    "homophonic with spaces": Family(12, 10, 15, ("simple with a space",)),
-}
-UNLIKELY_READING = 25.0  # times the handicap
-AGAINST_STATISTICS = 25.0
-ACCENTED = 8.0  # unless the cipher is simple; the model without accents would nearly solve it
-# Nats against each language but the first, and each reading but the likeliest: a judgement, as FAMILY_COST is.
-FOREIGN_COST, UNLIKELY_COST, EXTRA_SYMBOL_COST = 5.0, 2.0, 5.0
-_CLEAR_PERIOD = 12.0  # nats
-_UNEVEN = 1.55  # English under one alphabet has 1.7; under a keyword of five letters, 1.15
-_IN_RING = 0.75  # the share of the letters that an alphabet must have
-_RING_FAMILIES = ("fixed", "keyword", "quagmire")
-
-
-class _Lead(NamedTuple):
-    family: str
-    job: Job
-    start: Callable[[Job], Search]
-    handicap: float  # from the text's statistics
+def handicap(cost: float) -> float:
+    """How many times less time an attempt gets for having this many nats against it."""
+    return math.exp(_SHARE_POWER * cost)
 
 
 @dataclass(eq=False)
 class Attempt:
-    family: str
-    reading: Ciphertext
-    model: Model
-    foreign: bool  # not the first language to try
-    unlikely: bool  # nor the likeliest reading
-    handicap: float
-    prior_cost: float  # nats
-    start: Callable[[], Search]
+    """A lead, and how far its search has gone."""
+
+    lead: Lead
+    language_cost: float
+    family_cost: float  # nats against its family, beside the likeliest family that can fit, less its lead's log odds
+    shortfall: float = 0.0  # nats by which its reading is a worse model of the whole input than the best
+    source_shortfall: float = 0.0  # the part of that which all readings of its source have
     search: Search | None = None
     rounds: int = 0
     effort: float = 0.0
     settled: bool = False
     finished: bool = False
     error: InputError | None = None
-    candidates: list[Candidate] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)  # best first, with the prior taken off their evidence
+
+    def __post_init__(self) -> None:
+        self.reading, self.model = self.lead.job.reading, self.lead.job.model
+        self.evidence = -math.inf
+        self.set_shortfall(0.0, 0.0)
 
     @property
-    def evidence(self) -> float:
-        return self.candidates[0].evidence if self.candidates else -np.inf
+    def likely(self) -> bool:
+        """Whether it is in the first language, on a likely reading."""
+        return not (self.language_cost or self.reading.cost)
+
+    def set_shortfall(self, shortfall: float, source_shortfall: float) -> None:
+        self._keep(self.candidates, shortfall - self.shortfall)
+        self.shortfall, self.source_shortfall = shortfall, source_shortfall
+        against = self.family_cost + self.language_cost + self.reading.cost + min(source_shortfall, _MOST_SHORTFALL)
+        self.handicap = handicap(against)
+
+    def offer(self, candidates: list[Candidate]) -> None:
+        """Keep a round's candidates, unless an earlier round had better."""
+        charge = self.language_cost + self.reading.cost + self.shortfall
+        if candidates and candidates[0].evidence - charge >= self.evidence - 1e-6:
+            self._keep(candidates, charge)
+
+    def _keep(self, candidates: list[Candidate], charge: float) -> None:
+        self.candidates = [replace(one, evidence=one.evidence - charge) for one in candidates]
+        self.evidence = self.candidates[0].evidence if candidates else -math.inf
+
+    def start(self) -> Search:
+        return with_cribs(self.lead)
 
 
-def attempts(base: Job, foreign: bool, likely: list[Ciphertext]) -> list[Attempt]:
-    """For the reading and the model that `base` has."""
-    found, unlikely = [], base.ciphertext not in likely
-    prior_cost = FOREIGN_COST * foreign + UNLIKELY_COST * unlikely
-    if likely[0].format == "letters":  # capitals and punctuation, as symbols, would flatter a reading against chance
-        prior_cost += EXTRA_SYMBOL_COST * max(len(base.ciphertext.symbols) - len(likely[0].symbols), 0) * unlikely
-    for family, job, start, handicap in _families(replace(base, rough=foreign)):
-        handicap *= FAMILIES[family].handicap * (FAMILIES[family].foreign if foreign else 1)
-        handicap *= UNLIKELY_READING if unlikely else 1
-        handicap *= ACCENTED if base.model.accented and family not in ("simple", *_RING_FAMILIES) else 1
-        begin = partial(_begin, job, start, family)
-        found.append(Attempt(family, base.ciphertext, base.model, foreign, unlikely, handicap, prior_cost, begin))
-    return found
+@dataclass(eq=False)
+class _Branch:
+    """One source of one layer, with the readings of it that have been made."""
+
+    layer: Layer
+    source: Source
+    batches: Iterator[list[Ciphertext]]
+    readings: list[Reading] = field(default_factory=list)
+    features: dict[str, Features] = field(default_factory=dict)
+    noise: dict[tuple[str, bool], float] = field(default_factory=dict)
+
+    def read_more(self) -> list[Reading]:
+        """The next batch of readings: first the likely ones, then the others."""
+        likely_formats, first = {one.ciphertext.format for one in self.readings}, len(self.readings)
+        for ciphertext in next(self.batches, []):
+            cost = 0.0 if not first else OTHER_BREAKS if ciphertext.format in likely_formats else OTHER_FORMAT
+            features = self.features.setdefault(ciphertext.format, Features(ciphertext))
+            self.readings.append(Reading(self.layer, self.source, ciphertext, features, cost))
+        return self.readings[first:]
+
+    def noise_cost(self, format: str | None = None, whole: bool = False) -> float:
+        """Of the whole input, with the text in its likeliest format unless another is given."""
+        name = format or self.readings[0].ciphertext.format, whole
+        if name not in self.noise:
+            self.noise[name] = self.layer.cost + noise_cost(self.source, *name)
+        return self.noise[name]
 
 
-def _begin(job: Job, start: Callable[[Job], Search], family: str) -> Search:
-    by_symbol = family not in (*_RING_FAMILIES, "periodic")
-    return placing(replace(job, known=resolve(job.options.cribs, job.ciphertext, job.model.alphabet, by_symbol)), start)
+class Plan:
+    """A tree of texts, and the attempts on them. It grows when the likely attempts fail, or a stage is taken off."""
+
+    def __init__(self, text: str, options: Options, own: Model | None, budget: Budget, executor: Workers) -> None:
+        self._budget, self._executor = budget, executor
+        first = FIRST_LANGUAGE if options.lang == "auto" else options.lang
+        names = [] if own else bundled_names()
+        self.models = [own] if own else [load_model(name) for name in names if name.split("-")[0] == first]
+        self._others = [name for name in names if name.split("-")[0] != first and options.lang == "auto"]
+        self._letters = options.alphabet or self.models[0].alphabet.letters
+        self._branches: list[_Branch] = []
+        self._family_costs: dict[Layer, float] = {}
+        self.attempts: list[Attempt] = []
+        self.widened = False
+        self._add(Layer(Source(text, self._letters), options, options.stack))
+
+    @property
+    def likeliest(self) -> Reading:
+        """The first reading of the source that explains the input best."""
+        return min(self._branches, key=self._source_shortfall).readings[0]
+
+    def widen(self) -> None:
+        """Add the unlikely readings and the other languages."""
+        self.widened = True
+        if self._branches[0].layer.options.method in EXACT:  # each attempt may take all the time
+            return
+        first, self.models = len(self.models), self.models + [load_model(name) for name in self._others]
+        for branch in self._branches:
+            unlikely = self._unlikely_readings(branch)
+            self._plan(unlikely, self.models[:first])
+            self._plan(branch.readings, self.models[first:])
+        self._charge()
+
+    def _unlikely_readings(self, branch: _Branch) -> list[Reading]:
+        return branch.read_more() if self._budget.left > _READING_SECONDS * len(branch.source.text) else []
+
+    def peel(self, attempt: Attempt, stage: Cipher) -> None:
+        """Take a stage off an attempt's text, and add the attempts on what is left."""
+        layer = attempt.reading.layer
+        undone = undo(stage, layer.source)
+        if len(layer.outer) + 1 < MOST_STAGES and all(one.source.text != undone.plaintext for one in self._branches):
+            stack = None if layer.stack is None else layer.stack[:-1]
+            source, cost = Source(undone.plaintext, self._letters), layer.cost + FAMILIES[stage.name].cost
+            # The format and the word breaks that the user gave are those of the innermost cipher.
+            self._add(Layer(source, layer.options, stack, (stage, *layer.outer), cost, layer.input or undone.source))
+
+    def _add(self, layer: Layer) -> None:
+        layer.options = options = table_as_cribs(layer)
+        wrapped = len(layer.stack or ()) > 1
+        refusals, added = [], []
+        for source in layer.source.alternatives:
+            batches = source.readings() if wrapped else source.readings(options.format, options.word_breaks)
+            branch = _Branch(layer, source, batches)
+            try:
+                branch.read_more()
+            except InputError as error:
+                refusals.append(error)
+                continue
+            if self.widened:
+                self._unlikely_readings(branch)
+            added.append(branch)
+        if not added and not layer.outer:
+            raise refusals[0]
+        self._branches += added
+        self._plan([reading for branch in added for reading in branch.readings], self.models)
+        self._charge()
+
+    def _plan(self, readings: list[Reading], models: list[Model]) -> None:
+        leads = [lead for model in models for reading in readings for lead in self._leads(reading, model)]
+        for lead in leads:
+            layer = lead.job.reading.layer
+            if layer not in self._family_costs:
+                fitting = [other for other in leads if other.log_odds > -math.inf] or leads
+                self._family_costs[layer] = min(map(_family_cost, fitting))
+            family_cost = _family_cost(lead) - self._family_costs[layer] - lead.log_odds
+            self.attempts.append(Attempt(lead, OTHER_LANGUAGE if lead.job.rough else 0.0, family_cost))
+
+    def _leads(self, reading: Reading, model: Model) -> Iterator[Lead]:
+        layer, foreign = reading.layer, model.lang != self.models[0].lang
+        families = layer.options.families if layer.stack is None else layer.stack[-1:]
+        unit = "spaced" if "spaced" in model.units and reading.ciphertext.word_breaks else "letters"
+        job = Job(
+            reading, reading.ciphertext, model, unit, families, layer.options, self._budget, self._executor, foreign
+        )
+        attacks: list[Attack] = [make() for make in dict.fromkeys(map(attack_class, families))]
+        if layer.options.key is not None or layer.stack == ():
+            attacks = [GivenKey()]
+        for attack in attacks:
+            yield from attack.leads(job)
+
+    def _charge(self) -> None:
+        """Set each attempt's shortfall. A reading that is better noise than the likeliest gains nothing by it."""
+        branches = {branch.source: (branch, self._source_shortfall(branch)) for branch in self._branches}
+        for attempt in self.attempts:
+            (branch, shared), format = branches[attempt.reading.source], attempt.reading.ciphertext.format
+            own = 0.0
+            if format != branch.readings[0].ciphertext.format:
+                own = max(branch.noise_cost(format) - branch.noise_cost(), 0)
+            if (shared + own, shared) != (attempt.shortfall, attempt.source_shortfall):
+                attempt.set_shortfall(shared + own, shared)
+
+    def _source_shortfall(self, branch: _Branch) -> float:
+        if len(self._branches) == 1:
+            return 0.0
+        whole = any(other.source.division for other in self._branches)  # the differences are then too small to estimate
+        return branch.noise_cost(whole=whole) - min(other.noise_cost(whole=whole) for other in self._branches)
 
 
-def _families(base: Job) -> list[_Lead]:
-    spaced = "spaced" in base.model.units and base.ciphertext.word_breaks
-    base = replace(base, unit="spaced" if spaced else "letters")
-    leads: list[_Lead] = []
-    period_evidence = 0.0
-    for alphabet in _rings(base):
-        job = replace(base, ciphertext=base.ciphertext.only(alphabet))
-        leads += _keyword_leads(job, alphabet)
-        if {"quagmire", "periodic"} & set(base.options.ciphers):
-            name = "periods", id(job.ciphertext.pieces), alphabet
-            if name not in base.shared:
-                base.shared[name] = likely_schemes(Ring(job, alphabet), "periodic")
-            schemes, period_evidence = base.shared[name]
-            leads += _mixed_leads(job, alphabet, schemes, period_evidence)
-    return [*leads, *_table_leads(base, AGAINST_STATISTICS if period_evidence > _CLEAR_PERIOD else 1)]
-
-
-def _keyword_leads(job: Job, alphabet: str) -> Iterator[_Lead]:
-    ciphers = set(job.options.ciphers)
-    if ciphers & set(FIXED_CIPHERS):
-        yield _Lead("fixed", job, partial(_on_ring, by_trial, alphabet), 1)
-    if ciphers & set(KEYWORD_CIPHERS):
-        one_alphabet = job.options.cipher == "auto" and _unevenness(job.ciphertext) > _UNEVEN
-        yield _Lead("keyword", job, partial(_on_ring, by_keyword, alphabet), AGAINST_STATISTICS if one_alphabet else 1)
-
-
-def _mixed_leads(job: Job, alphabet: str, schemes: list[Scheme], period_evidence: float) -> Iterator[_Lead]:
-    chosen = job.options.cipher != "auto"
-    if not chosen and period_evidence < -3 * _CLEAR_PERIOD:
-        return
-    handicap = 1 if chosen or period_evidence > 0 else AGAINST_STATISTICS
-    if "quagmire" in job.options.ciphers:
-        yield _Lead("quagmire", job, partial(_on_ring, by_quagmire, alphabet), handicap)
-    for rank, scheme in enumerate(schemes if "periodic" in job.options.ciphers else [], 1):
-        yield _Lead("periodic", job, partial(by_annealing, cipher="periodic", scheme=scheme), handicap * rank)
-
-
-def _table_leads(base: Job, handicap: float) -> Iterator[_Lead]:
-    options, reading, model = base.options, base.ciphertext, base.model
-    job = replace(base, ciphertext=without_strays(reading, model.alphabet.letters))
-    simple, homophonic = by_beam, by_beam if options.method == "beam" or options.tuned_beam else by_annealing
-    if options.method in LEARNING:
-        from uncipher.solver.by_learning import by_learning  # SciPy is slow to import
-
-        simple = homophonic = by_learning
-    if options.method in EXACT:
-        simple = by_proof
-    space_is_symbol = reading.format == "characters"
-    may_have_spaces = (
-        "spaced" in model.units
-        and not reading.word_breaks
-        and (space_is_symbol or not (options.tuned_beam or options.method in EXACT))
-    )
-    for cipher, search, with_spaces in (
-        ("simple", simple, "simple with a space"),
-        ("homophonic", homophonic, "homophonic with spaces"),
-    ):
-        start = partial(search, cipher=cipher)
-        if cipher in options.ciphers and not space_is_symbol:
-            yield _Lead(cipher, job, start, handicap)
-        if cipher in options.ciphers and may_have_spaces:
-            yield _Lead(with_spaces, replace(job, unit="spaced"), start, handicap)
-    # A few of the language's own accented letters may be symbols after all.
-    strays = set(reading.symbols) - set(job.ciphertext.symbols)
-    if "simple" in options.ciphers and model.lang in languages() and strays & set(languages()[model.lang].accents):
-        yield _Lead("simple", base, partial(simple, cipher="simple"), handicap)
-
-
-def _unevenness(reading: Ciphertext) -> float:
-    """The index of coincidence, as a multiple of that of 26 random letters; nought if the text is too short to say."""
-    return 26 * reading.coincidence if reading.counts.sum() >= 80 else 0.0
-
-
-def _on_ring(start: Callable[[Ring], Search], alphabet: str, job: Job) -> Search:
-    return start(Ring(job, alphabet))
-
-
-def _rings(job: Job) -> list[str]:
-    """The alphabets that the text could have been enciphered on."""
-    reading, model = job.ciphertext, job.model
-    if reading.format != "letters":
-        return []
-    symbols, own = set(reading.symbols), model.alphabet.letters
-    language = languages().get(model.lang)
-    usual = language.letters if language and model.bundled else own
-    if job.options.alphabet or own == usual:
-        ring = job.options.alphabet or own
-        inside = np.array([symbol in ring for symbol in reading.symbols] + [True, True])
-        rings = [ring] * bool(inside[reading.codes[:10_000]].mean() >= _IN_RING and inside.sum() > 2)
-    else:
-        rings = [own] * (symbols <= set(own) and not symbols <= set(usual))
-    for ring in language.rings if language and not job.options.alphabet else []:
-        extended = not set(ring) <= set(usual)
-        if symbols <= set(ring) and extended == (own != usual) == (not symbols <= set(usual)):
-            rings.append(ring)
-    return rings
+def _family_cost(lead: Lead) -> float:
+    return min((FAMILIES[name].cost for name in lead.families), default=0.0)

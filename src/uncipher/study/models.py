@@ -8,8 +8,7 @@ from uncipher.core.files import PathLike
 from uncipher.lm.build.unspace import with_letters
 from uncipher.lm.model import Model, bundled_names, load_model
 from uncipher.lm.units import LETTER_UNITS
-
-FIRST_LANGUAGE = "en"
+from uncipher.text.languages import FIRST_LANGUAGE
 
 
 def bundled_languages() -> list[str]:
@@ -32,10 +31,10 @@ def own_model(model: PathLike | Model | None, lang: str) -> Model | None:
 
 
 def one_model(model: PathLike | Model | None, lang: str, letters: Iterable[str] = ()) -> Model:
-    """The user's model, or the language's: with accents, if `letters` has some."""
+    """The user's model; or that of the language which lacks the fewest of `letters`, and has the fewest others."""
     if own := own_model(model, lang if model is None else "auto"):
         return own
     plain = load_model(FIRST_LANGUAGE if lang == "auto" else lang)
-    accents = f"{plain.name}-accents"
-    wanted = accents in bundled_names() and any(c.isalpha() and c not in plain.alphabet.letters for c in letters)
-    return load_model(accents) if wanted else plain
+    extra = {letter for letter in letters if letter.isalpha()} - set(plain.alphabet.letters)
+    names = [name for name in bundled_names() if name.split("-")[0] == plain.name] if extra else [plain.name]
+    return min(map(load_model, names), key=lambda one: (len(extra - set(one.alphabet.letters)), len(one.alphabet)))

@@ -34,7 +34,11 @@ def as_html(gaps: list[str], symbols: list[str], letters: list[str], confidence:
 
     for gap, symbol, letter, sure in zip(gaps, symbols[:_SHOWN], letters, confidence.tolist(), strict=False):
         add_gap(gap)
-        word.append(_column(symbol, letter, f"background:rgba(230,160,30,{0.7 - 0.6 * sure:.2f})" * (sure < doubtful)))
-    add_gap(gaps[-1].rstrip() * (len(symbols) <= _SHOWN))
-    end_word(f"<p>and {len(symbols) - _SHOWN:,} more symbols</p>" * (len(symbols) > _SHOWN))
+        shading = f"background:rgba(230,160,30,{0.7 - 0.6 * sure:.2f})" if sure < doubtful else ""
+        word.append(_column(symbol, letter, shading))
+    if len(symbols) > _SHOWN:
+        end_word(f"<p>and {len(symbols) - _SHOWN:,} more symbols</p>")
+    else:
+        add_gap(gaps[-1].rstrip())
+        end_word("")
     return f'<div class="tex2jax_ignore mathjax_ignore" style="font-family:monospace">{"".join(html)}</div>'

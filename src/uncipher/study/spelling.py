@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from uncipher.ciphers.apply import Plain
 from uncipher.core.arrays import Array, Bools, Ints
 from uncipher.lm.model import Model
 from uncipher.lm.score.full_score import full_model, word_starts
@@ -10,9 +9,11 @@ from uncipher.text.alphabet import Alphabet
 from uncipher.text.ciphertext import PAGE_BREAK, Ciphertext
 
 
-def spelled(plain: Plain, alphabet: Alphabet, starts: Bools | None) -> tuple[Ints, Ints]:
-    """The codes, and the occurrence that each is from. Given where words start, there are spaces too, from -1."""
-    meanings, chosen = plain
+def spelled(meanings: list[str], chosen: Ints, alphabet: Alphabet, starts: Bools | None) -> tuple[Ints, Ints]:
+    """A decipherment as codes of a model's letters, and the output that each code is from.
+
+    Given where the words start, the codes have spaces too, whose output is -1.
+    """
     folded = ["".join(map(alphabet.fold, meaning)) for meaning in meanings] + ["", ""]  # for the negative choices
     spellings = [[alphabet.codes[c] for c in text if starts is not None or c != " "] for text in folded]
     sizes = np.array(list(map(len, spellings)))

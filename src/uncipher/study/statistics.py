@@ -1,7 +1,7 @@
 """`analyze`: the statistics by which a solver judges a cipher before trying it."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -12,20 +12,14 @@ from uncipher.lm.model import Model
 from uncipher.lm.score.tables import STEPS_PER_NAT, conditionals
 from uncipher.study.aligned import first_reading, shown_symbols
 from uncipher.study.models import one_model, own_model
+from uncipher.study.plot import draw
+from uncipher.study.repeats import Repeat, find_repeats
 
 SAMPLE = 200_000  # symbols, from the start, in which periods and repeats are sought
 _FEWEST_ROWS = 4
-_REPEATS, _POSITIONS = 20, 50  # that are listed
-_LONGEST_REPEAT = 60
+_POSITIONS = 50  # of a repeat, that are listed
 _CLEARLY = 4.0  # standard errors
 _NEARLY = 0.75  # of the highest period's lead
-
-
-class Repeat(NamedTuple):
-    symbols: list[str]
-    times: int
-    positions: list[int]  # the first few, from 0
-    spacing: int  # the greatest number that divides all the distances between them: Kasiski's test
 
 
 @dataclass(frozen=True)
@@ -61,9 +55,7 @@ class Analysis:
 
     def plot(self, path: PathLike) -> None:
         """Draw the three charts."""
-        from uncipher.study.plot import draw
-
-        draw(self, path)
+        draw(self.to_dict(), path)
 
 
 def analyze(
@@ -76,7 +68,7 @@ def analyze(
 ) -> Analysis:
     """The statistics of a ciphertext, beside those of a language: English, unless `lang` or `model` says otherwise."""
     language = own_model(model, lang) or one_model(None, lang)
-    ciphertext = first_reading(text, language, format, word_breaks)
+    _, ciphertext = first_reading(text, language.alphabet.letters, format, word_breaks)
     names, counts, codes = shown_symbols(ciphertext), ciphertext.counts, ciphertext.codes[:SAMPLE]
     shares = counts / counts.sum()
     letters = np.exp(conditionals(language, "letters", 1).cost / -STEPS_PER_NAT)
@@ -98,7 +90,7 @@ def analyze(
                 starts[:_POSITIONS].tolist(),
                 int(np.gcd.reduce(np.diff(starts))),
             )
-            for length, starts in _repeats(codes, shares)
+            for length, starts in find_repeats(codes, shares)
         ],
         lang=language.lang,
         language={
@@ -117,41 +109,3 @@ def _by_period(codes: Ints, size: int) -> tuple[Floats, Floats]:
         pairs.append(max(float(sizes @ (sizes - 1)) / 2, 1))
     rates = np.array(same) / pairs
     return rates, np.sqrt(rates[0] * (1 / np.array(pairs) - 1 / pairs[0]))
-
-
-def _repeats(codes: Ints, shares: Floats) -> list[tuple[int, Ints]]:
-    """The length and starts of sequences that recur, and can't be made longer without losing an occurrence."""
-    size = len(shares)
-    # Each unreadable sign, and each end of the text, is unlike all else.
-    padded = np.concatenate([[-1], codes, [-1]]).astype(np.int64)
-    padded[padded < 0] = size + np.arange(np.count_nonzero(padded < 0))
-    surprise = np.append(0, np.cumsum(np.append(-np.log(shares), 0)[padded.clip(max=size)]))
-    starts = np.arange(1, len(codes) + 1)
-    group = np.zeros(len(codes), np.int64)
-    found: list[tuple[float, int, Ints]] = []
-    for length in range(1, _LONGEST_REPEAT + 1):
-        longer = group * (len(padded) + size) + padded[starts + length - 1]
-        order = np.argsort(longer, kind="stable")
-        starts, group = starts[order], np.cumsum(np.diff(longer[order], prepend=-1) != 0)
-        recurs = np.bincount(group)[group] > 1
-        starts, group = starts[recurs], group[recurs]
-        if not len(starts):
-            break
-        first = np.flatnonzero(np.diff(group, prepend=-1))
-        times = np.diff(first, append=len(starts))
-        before, after = (
-            np.minimum.reduceat(side, first) != np.maximum.reduceat(side, first)
-            for side in (padded[starts - 1], padded[starts + length])
-        )
-        expected = np.log(len(codes)) - (surprise[starts[first] + length] - surprise[starts[first]])
-        worth = (
-            (times - 1) * (np.log(times) - expected) * (before & (after | (length == _LONGEST_REPEAT)) & (length > 1))
-        )
-        best = np.argsort(-worth, kind="stable")[:_REPEATS]
-        found += [(worth[i], length, starts[first[i] :][: times[i]] - 1) for i in best if worth[i] > 0]
-    return [(length, starts) for _, length, starts in sorted(found, key=lambda one: -one[0])[:_REPEATS]]
-
-
-def joined(symbols: list[str]) -> str:
-    """A sequence as people write it."""
-    return (" " if any(len(symbol) > 1 or symbol.isdigit() for symbol in symbols) else "").join(symbols)

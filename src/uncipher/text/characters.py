@@ -11,7 +11,7 @@ The formats differ in what is left as it stands.
 import unicodedata
 from collections import Counter
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import regex
@@ -28,11 +28,13 @@ from uncipher.text.ciphertext import (
     Role,
     assemble,
     numbered,
+    numbered_characters,
 )
-from uncipher.text.markup import PASSAGE
+from uncipher.text.spans import PASSAGE
 
 _PUNCTUATION = frozenset('.,;:!?"“”„«»()[]-‐‑–—…¡¿' + APOSTROPHES)
 _UNLIKE_PROSE = regex.compile(r"\p{Ll}\p{Lu}|\p{L}[^\p{L}\p{M}\s'’‘`´_{}\0-](?=\S)(?![\"”’')\]-])")
+_FEW_KINDS = 500  # of character
 _SMUDGE = "\0"  # stands in for a question mark that means an unreadable sign; no text holds it
 
 
@@ -43,10 +45,12 @@ class Characters:
         self._text, self._alphabet = text, frozenset(alphabet)
         # Where an alphabet has vowel signs for letters, as Devanagari has, they don't join the letter before.
         marks = "".join(letter for letter in alphabet if unicodedata.category(letter)[0] == "M")
-        pattern = r"(?s)\r\n|." if marks else r"\X"
-        self._kinds, self._kind = numbered(
-            regex.findall(pattern, unicodedata.normalize("NFC", text) if marks else text)
-        )
+        if marks:
+            self._kinds, self._kind = numbered(regex.findall(r"(?s)\r\n|.", unicodedata.normalize("NFC", text)))
+        elif len(distinct := set(text)) <= _FEW_KINDS and "\r" not in distinct and all(map(_stands_alone, distinct)):
+            self._kinds, self._kind = numbered_characters(text)
+        else:
+            self._kinds, self._kind = numbered(regex.findall(r"\X", text))
 
     @cached_property
     def counts(self) -> Counter[str]:
@@ -92,6 +96,12 @@ class Characters:
         *lines, _ = self._text.strip("\r\n").splitlines() or [""]
         widths = set(map(len, lines))
         return replace(ciphertext, broken_words=len(lines) >= 3 and len(widths) == 1 and min(widths) >= 20)
+
+
+@lru_cache(4096)
+def _stands_alone(character: str) -> bool:
+    """Whether a code point is a whole character wherever it stands, as a combining accent or half a flag is not."""
+    return len(regex.findall(r"\X", f"a{character}{character}a")) == 4
 
 
 def _composed(piece: str) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from uncipher.core.arrays import Array, Bools, Ints, row_hashes
-from uncipher.text.alphabet import capital
+from uncipher.text.alphabet import capital, code_points
 
 # What parts a symbol from the one before. Where there are several, the greatest counts.
 JOINED, APOSTROPHE, LINE_END, HYPHEN, SPACE = range(5)
@@ -18,7 +18,8 @@ PAGE_BREAK = "\f"
 # Codes for occurrences that are no symbol: a sign that can't be read, and a letter left in clear.
 SMUDGED, CLEAR = -1, -2
 LONGEST_MEAN_WORD = 14  # gaps further apart than this are line ends or accidents
-_PASSAGE, _REPETITIVE = 10, 0.7  # symbols in a repeat; and a novelty that a page of prose stays above
+_PASSAGE = 10  # symbols that must recur together to count as a repeat
+_REPETITIVE = 0.7  # in a page of prose, more than this share of the symbols is in no repeat
 
 
 class Role(NamedTuple):
@@ -40,6 +41,7 @@ class Ciphertext:
     capitals: Bools
     pieces: Array  # the whole text, in strings
     slots: Ints  # the piece that each occurrence is
+    widths: Ints  # how many characters each piece took in the text that was read
     word_breaks: bool = False
     broken_words: bool = False  # lines were cut at a fixed width, so that their ends aren't word breaks
 
@@ -65,19 +67,22 @@ class Ciphertext:
         return float(self.counts @ (self.counts - 1) / (length * (length - 1)))
 
     @cached_property
-    def novelty(self) -> float:
-        """The share of the text that doesn't repeat an earlier passage; 1 unless much of it does."""
-        share = 1.0
-        for codes in (self.codes[:3000], self.codes):  # the whole only if the start is repetitive
-            if len(codes) > _PASSAGE:
-                windows = np.lib.stride_tricks.sliding_window_view(codes.astype(np.uint64), _PASSAGE)
-                hashes = row_hashes(windows)
-                repeated = np.ones(len(hashes), np.float32)
-                repeated[np.unique(hashes, return_index=True)[1]] = 0
-                share = float((np.convolve(repeated, np.ones(_PASSAGE, np.float32)) == 0).mean())
-            if share > _REPETITIVE:
-                return 1.0
-        return max(share, min(len(self.symbols) / len(self), 1.0))
+    def novel(self) -> Bools:
+        """The occurrences that count as evidence: all, unless much of the text repeats earlier passages."""
+        for codes in (self.codes[:3000], self.codes):  # the whole is looked at only if the start is repetitive
+            if len(codes) <= _PASSAGE:
+                return np.ones(len(self), bool)
+            hashes = row_hashes(np.lib.stride_tricks.sliding_window_view(codes.astype(np.uint64), _PASSAGE))
+            repeated = np.ones(len(hashes), np.float32)
+            repeated[np.unique(hashes, return_index=True)[1]] = 0
+            novel: Bools = np.convolve(repeated, np.ones(_PASSAGE, np.float32)) == 0
+            if novel.mean() > _REPETITIVE:
+                return np.ones(len(self), bool)
+        return novel
+
+    @cached_property
+    def novel_length(self) -> int:
+        return int(np.count_nonzero(self.novel))
 
     def page_starts(self) -> Ints:
         """The pieces at which each page's text begins, past any blank space and cleartext above it."""
@@ -95,25 +100,36 @@ class Ciphertext:
     def only(self, letters: Collection[str]) -> "Ciphertext":
         """With all symbols but these taken for letters that the encipherer passed over."""
         kept = np.array([symbol in letters for symbol in self.symbols], bool)
+        if kept.all():
+            return self
         number = np.append(np.where(kept, np.cumsum(kept) - 1, CLEAR), [CLEAR, SMUDGED]).astype(np.int32)
         return replace(self, symbols=[s for s in self.symbols if s in letters], codes=number[self.codes])
+
+    def select(self, occurrences: Ints) -> "Ciphertext":
+        """With only these occurrences, which are in order. The symbols keep their numbers."""
+        chosen = {name: getattr(self, name)[occurrences] for name in ("codes", "gaps", "capitals", "slots")}
+        return replace(self, **chosen, pieces=self.pieces[: chosen["slots"][-1] + 1])
 
     def describe(self) -> str:
         breaks = "with word breaks" if self.word_breaks else "no word breaks"
         count = np.count_nonzero(self.codes != CLEAR)
         return f"{count:,} symbols, {len(self.symbols):,} distinct, read as {self.format}, {breaks}"
 
-    def written(self, letters: Sequence[str], chosen: Ints, guesses: Mapping[int, str] | None = None) -> Array:
+    def written(
+        self, letters: Sequence[str], chosen: Ints, guesses: Mapping[int, str] | None = None, cased: bool = False
+    ) -> Array:
         """The pieces with `letters[chosen[i]]` for occurrence `i`, in its case. A negative choice leaves it.
 
-        `guesses` overrules that at some positions, which don't count letters in clear.
+        `guesses` overrules that at some positions, which don't count letters in clear. If `cased`, the letters keep
+        their own case.
         """
         cases = np.array([list(letters), ["".join(map(capital, letter)) for letter in letters]], object)
         pieces, changed = self.pieces.copy(), chosen >= 0
-        pieces[self.slots[changed]] = cases[self.capitals[changed].astype(np.intp), chosen[changed]]
+        capitals = np.zeros_like(self.capitals) if cased else self.capitals
+        pieces[self.slots[changed]] = cases[capitals[changed].astype(np.intp), chosen[changed]]
         if guesses:
             for at, letter in zip(np.flatnonzero(self.codes != CLEAR)[list(guesses)], guesses.values(), strict=True):
-                pieces[self.slots[at]] = "".join(map(capital, letter)) if self.capitals[at] else letter
+                pieces[self.slots[at]] = "".join(map(capital, letter)) if capitals[at] else letter
         return pieces
 
 
@@ -125,6 +141,15 @@ def numbered(items: Sequence[str]) -> tuple[list[str], Ints]:
     return list(numbers), codes
 
 
+def numbered_characters(text: str) -> tuple[list[str], Ints]:
+    """The same as `numbered` gives for the characters of a text, but many times as quickly."""
+    points = code_points(text)
+    kinds = sorted(map(chr, np.flatnonzero(np.bincount(points)).tolist()), key=text.index)
+    number = np.zeros(points.max(initial=0) + 1, np.int32)
+    number[list(map(ord, kinds))] = np.arange(len(kinds))
+    return kinds, number[points]
+
+
 def assemble(format: str, kinds: list[str], kind: Ints, role_of: Callable[[str], Role]) -> Ciphertext:
     """Read a text that has been cut into pieces and `numbered`, given the role of each kind of piece."""
     roles = [role_of(piece) for piece in kinds]
@@ -133,6 +158,7 @@ def assemble(format: str, kinds: list[str], kind: Ints, role_of: Callable[[str],
     slots = np.flatnonzero(np.array([role.symbol is not None or role.unreadable for role in roles], bool)[kind])
     gap = np.array([role.gap for role in roles], np.int8)[kind]
     gaps = np.maximum.reduceat(gap[: slots[-1] + 1], np.append(0, slots[:-1] + 1)) if len(slots) else gap[:0]
+    widths = np.array(list(map(len, kinds)), np.int64)
     return Ciphertext(
         format=format,
         symbols=symbols,
@@ -143,4 +169,5 @@ def assemble(format: str, kinds: list[str], kind: Ints, role_of: Callable[[str],
         capitals=np.array([role.capital for role in roles], bool)[kind[slots]],
         pieces=np.array([role.text for role in roles], object)[kind],
         slots=slots,
+        widths=widths.astype(np.min_scalar_type(widths.max(initial=0)))[kind],
     )

@@ -18,6 +18,7 @@ from uncipher.core.errors import InputError
 from uncipher.core.files import STANDARD_INPUT, PathLike, appending, file_errors, is_descriptor
 from uncipher.core.outputs import replacing_text
 from uncipher.text.decode import check_encoding, check_is_text
+from uncipher.text.vectors import check_not_vectors
 
 CHUNK = 4_000_000  # characters; a shard's tokens then fit the processor's last cache
 MAX_LINE = 20_000_000  # characters, where a file is read line by line
@@ -123,8 +124,12 @@ def read_chunks(files: Iterable[Path], encoding: str | None = None) -> Iterator[
     size = 0
     for path in files:
         with open_text(path, encoding) as file:
+            at_start = True
             while piece := file.read(CHUNK - size) + file.readline(CHUNK):
                 check_is_text(piece, path)
+                if at_start:
+                    check_not_vectors(piece, path)
+                    at_start = False
                 held.append(piece)
                 size += len(piece)
                 if size >= CHUNK:

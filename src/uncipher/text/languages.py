@@ -7,6 +7,8 @@ from pathlib import Path
 
 from uncipher.text.alphabet import LATIN, Alphabet
 
+FIRST_LANGUAGE = "en"  # that is tried, if none is named
+
 
 @dataclass(frozen=True)
 class Language:
@@ -14,7 +16,7 @@ class Language:
     letters: str = LATIN
     accents: str = ""
     spell: dict[str, str] = field(default_factory=dict)
-    rings: list[str] = field(default_factory=list)
+    other_alphabets: list[str] = field(default_factory=list)
 
     def alphabet(self, accents: bool = False) -> Alphabet:
         return Alphabet(self.letters + self.accents * accents, self.spell)

@@ -1,62 +1,130 @@
 """The plausible ways to read a text as cipher symbols, likeliest first. The language model has the last word."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from uncipher.core.arrays import Ints
 from uncipher.core.errors import InputError
 from uncipher.text.characters import Characters
-from uncipher.text.ciphertext import JOINED, LINE_END, LONGEST_MEAN_WORD, PAGE_BREAK, SPACE, Ciphertext
+from uncipher.text.ciphertext import JOINED, LINE_END, LONGEST_MEAN_WORD, SPACE, Ciphertext
+from uncipher.text.clear import LONGEST as LONGEST_DIVIDED
+from uncipher.text.clear import Division, divide
 from uncipher.text.decode import check_text
-from uncipher.text.markup import PASSAGE, Marked, Plainness, never_plain, put_back, set_aside
+from uncipher.text.markup import find_markup
+from uncipher.text.spans import (
+    CLEAR_TEXT,
+    PASSAGE,
+    Span,
+    blanked,
+    input_offsets,
+    merged,
+    put_back,
+    with_cipher,
+    without,
+)
+from uncipher.text.titles import find_titles
 from uncipher.text.tokens import WIDTHS, is_numeric, read_names, read_numbers
 
-FORMATS = ("letters", "glyphs", "signs", "characters", "numbers", *WIDTHS, "names")
+NUMBER_FORMATS = ("numbers", *WIDTHS)
+FORMATS = ("letters", "glyphs", "signs", "characters", *NUMBER_FORMATS, "names")
 MAX_SYMBOLS = 5000  # distinct ones
 _GROUPS = 0.8  # the share of runs that are of one length in a text written in groups
 _FEW_RUNS = 6  # so few words may be of one length by chance
 _BULK = 0.95
+_SURELY_DIVIDED = 8.0  # nats
 _SAMPLE = 20_000  # characters that decide which formats are plausible
 
 
 class Source:
-    """A text as the user gave it. Form feeds part its pages."""
+    """A text as the user gave it, less its markup and its titles. Form feeds part its pages."""
 
-    def __init__(self, text: str, plainness: Plainness = never_plain, alphabet: str = "") -> None:
+    def __init__(self, text: str, alphabet: str = "") -> None:
         """All of `alphabet` counts as letters, be it digits, punctuation or combining marks."""
-        check_text(text)
-        self._alphabet = alphabet
-        pages = [set_aside(page, plainness) for page in text.split(PAGE_BREAK)]
-        self._marked = Marked(
-            PAGE_BREAK.join(page.text for page in pages),
-            [passage for page in pages for passage in page.passages],
-            any(page.transcription for page in pages),
-        )
-        if not self._marked.text.replace(PASSAGE, "").strip():
+        self.text, self._alphabet = check_text(text), alphabet
+        self.division: Division | None = None
+        markup = find_markup(text)
+        self._transcription = markup.transcription
+        self._aside = merged(markup.spans, find_titles(blanked(text, markup.spans)))
+        if not self._body.replace(PASSAGE, "").strip():
             raise InputError("the input holds only headers and cleartext")
 
     @cached_property
+    def alternatives(self) -> list["Source"]:
+        """This source and, if clear words seem to stand in its cipher, one that sets those aside; likelier first."""
+        division = divide(blanked(self.text, self._aside)) if len(self.text) <= LONGEST_DIVIDED else None
+        if division is None:
+            return [self]
+        divided = self._divided(division)
+        return [divided, self] if division.gain > _SURELY_DIVIDED else [self, divided]
+
+    def divided_by(self, key: Mapping[int, str]) -> "Source | None":
+        """With the words set aside that are plainer as they stand than under a key, a table for `str.translate`."""
+        division = divide(blanked(self.text, self._aside), key)
+        return self._divided(division) if division else None
+
+    def _divided(self, division: Division) -> "Source":
+        return self._with(division=division, _aside=merged(self._aside, division.clear))
+
+    def with_letters(self, alphabet: str) -> "Source":
+        """The same source, in which all of `alphabet` counts as letters too."""
+        return self._with(_alphabet=self._alphabet + alphabet)
+
+    def _with(self, **changes: object) -> "Source":
+        source = copy(self)
+        for cached in ("alternatives", "_body", "_characters"):
+            vars(source).pop(cached, None)
+        vars(source).update(changes)
+        return source
+
+    @cached_property
+    def _body(self) -> str:
+        return without(self.text, self._aside)
+
+    @cached_property
     def _characters(self) -> Characters:
-        return Characters(self._marked.text, self._marked.transcription, self._alphabet)
+        return Characters(self._body, self._transcription, self._alphabet)
 
     def read(self, format: str) -> Ciphertext:
         """The text in one format, with its gaps not yet taken for word breaks."""
-        if format == "names":
-            ciphertext = read_names(self._marked.text)
-        elif format == "numbers" or format in WIDTHS:
-            ciphertext = read_numbers(self._marked.text, format)
-        else:
-            ciphertext = self._characters.read(format)
-            _close_up(ciphertext)
-        passages = iter(self._marked.passages)
-        if self._marked.passages:
+        ciphertext = self._split(format)
+        if passages := [span.text for span in self._aside if span.kind == CLEAR_TEXT]:
+            remaining = iter(passages)
             for i, piece in enumerate(ciphertext.pieces):
                 if PASSAGE in piece:
-                    ciphertext.pieces[i] = put_back(piece, passages)
+                    ciphertext.pieces[i] = put_back(piece, remaining)
         return ciphertext
+
+    def _split(self, format: str) -> Ciphertext:
+        if format == "names":
+            return read_names(self._body)
+        if format in NUMBER_FORMATS:
+            return read_numbers(self._body, format)
+        ciphertext = self._characters.read(format)
+        _close_up(ciphertext)
+        return ciphertext
+
+    def sample(self, format: str, characters: int) -> tuple[Ciphertext, float]:
+        """The start of the text, with PASSAGE for each clear passage; and how many times as long the whole is."""
+        start = self._with(_body=self._body[:characters])
+        return start._split(format), len(self._body) / len(start._body)
+
+    def offsets(self, ciphertext: Ciphertext) -> Ints:
+        """Where in the input each occurrence of a symbol starts, for a ciphertext that `read` gave."""
+        starts = np.cumsum(ciphertext.widths, dtype=np.int64) - ciphertext.widths
+        return input_offsets(self.text, self._aside, starts[ciphertext.slots])
+
+    def spans(self, format: str) -> list[Span]:
+        """Which stretches of the input are cipher, clear text and markup. Among numbers, all words are clear."""
+        aside = self._aside
+        if format in NUMBER_FORMATS:
+            words = re.finditer(r"[^\W\d_](?:[^\d\r\n\f]*[^\W\d_])?[.,;:!?]*", blanked(self.text, aside))
+            aside = merged(aside, (Span(CLEAR_TEXT, *word.span(), word[0]) for word in words))
+        return with_cipher(self.text, aside)
 
     def readings(self, format: str | None = None, word_breaks: bool | None = None) -> Iterator[list[Ciphertext]]:
         """The likely readings, then those to try if they fail. `format` and `word_breaks` overrule the guess."""
@@ -86,10 +154,10 @@ class Source:
                 raise InputError(_why_unusable(refused[0]))
 
     def _formats(self) -> tuple[list[str], list[str]]:
-        sample = self._marked.text[:_SAMPLE].replace(PASSAGE, " ")
+        sample = self._body[:_SAMPLE].replace(PASSAGE, " ")
         if is_numeric(sample) and not set(self._alphabet) & set("0123456789"):
             runs = re.findall(r"\d+", sample)
-            digits = len(re.sub(r"\D+", "", self._marked.text))
+            digits = sum(map(self._body.count, filter(str.isdecimal, set(sample))))
             others = ["names"] if re.search(r"[^\W\d_]", sample) else ["signs"]
             fixed = [name for name, width in WIDTHS.items() if digits % width == 0]
             if (max(map(len, runs)) > 4 and 3 * len(runs) < len("".join(runs))) or max(map(len, runs)) == 1:
@@ -111,6 +179,8 @@ def _close_up(ciphertext: Ciphertext) -> None:
     single = (ciphertext.gaps[1:] == SPACE) & (np.diff(ciphertext.slots) == 2)
     if len(single) > 3 and (ciphertext.gaps[1:] >= LINE_END).mean() > _GROUPS:
         ciphertext.gaps[1:][single] = JOINED
+        if LONGEST_MEAN_WORD * np.count_nonzero(ciphertext.gaps == SPACE) < len(ciphertext):
+            ciphertext.gaps[:] = JOINED  # a few stops and the ends of the lines don't part its words
 
 
 def break_guesses(ciphertext: Ciphertext) -> tuple[list[bool], list[bool]]:

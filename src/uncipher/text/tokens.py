@@ -22,7 +22,7 @@ from uncipher.text.ciphertext import (
     assemble,
     numbered,
 )
-from uncipher.text.markup import PASSAGE
+from uncipher.text.spans import PASSAGE
 
 WIDTHS = {"pairs": 2, "triples": 3}
 _WORD_MARKS = "/|"
@@ -34,7 +34,7 @@ def is_numeric(text: str) -> bool:
     """Whether a text is numbers and what parts them, with perhaps a few words in clear. A grid of signs isn't."""
     numbers = len(re.findall(r"\d+", text))
     text, words = re.subn(_CLEAR_WORD, " ", text)
-    if not numbers or 2 * words > numbers or re.search(rf"[^\d\s,;:.\-–—_/|?!'\"()\[\]{PASSAGE}]", text):
+    if not numbers or 2 * words > numbers or re.search(rf"[^\d\s,;:.\-–—_/|?!'\"()\[\]{{}}…{PASSAGE}]", text):
         return False
     runs = Counter(re.findall(r"\D+", re.sub(r"\s", " ", _tidy(text[:5000]).strip())))
     return 2 * max(runs.values(), default=0) >= runs.total() - 2 - 2 * words

@@ -7,16 +7,14 @@ import numpy as np
 
 from uncipher.core.arrays import Array
 from uncipher.core.errors import InputError
-from uncipher.core.files import PathLike, is_stream
+from uncipher.core.files import PathLike
 from uncipher.core.parallel import Threads
 from uncipher.core.progress import ProgressCallback
 from uncipher.core.setup import log
 from uncipher.lm.ngrams import FIRST_TOKEN
-from uncipher.lm.stream import Readable, paths_of, read_tokens
-from uncipher.text.corpus import CHUNK, corpus_files, open_text
+from uncipher.lm.stream import Readable, read_tokens
 from uncipher.text.decode import read_text
 from uncipher.text.pairs import Given, given_pairs, listed_pairs
-from uncipher.text.vectors import check_not_vectors
 from uncipher.translate.language import Language
 
 MAX_WORDS = 10_000_000  # of each text
@@ -52,10 +50,6 @@ def read_language(
     progress: ProgressCallback,
 ) -> Language:
     """Read one language's corpus: first its side of the parallel text, if there is one, and then `sources`."""
-    for given in paths_of(sources):
-        for path in [] if is_stream(given) else corpus_files([given]):
-            with open_text(path, encoding) as file:
-                check_not_vectors(file.read(CHUNK // 4), path)
     first = io.StringIO("".join(line + "\n" for line in aligned))
     pieces = read_tokens([first, *sources], name, "spaces", encoding=encoding, progress=progress, most=MAX_WORDS)
     language = Language(pieces, executor)

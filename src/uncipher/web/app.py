@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
 import uncipher
-from uncipher.ciphers.names import CIPHERS
+from uncipher.ciphers.registry import FAMILIES
 from uncipher.study.models import bundled_languages
 from uncipher.text.languages import language_name
 from uncipher.text.reading import FORMATS
@@ -56,7 +56,8 @@ def create_app(port: int, model: uncipher.Model | None = None) -> FastAPI:
     @app.get("/api/about")
     async def about() -> Response:
         languages = [] if model else [[code, language_name(code)] for code in bundled_languages()]
-        facts = {"ciphers": CIPHERS, "formats": FORMATS, "languages": languages, "searches": searches.count}
+        facts = {"ciphers": list(FAMILIES), "formats": FORMATS, "languages": languages, "searches": searches.count}
+        facts |= {"titles": {name: family.title for name, family in FAMILIES.items()}}
         facts |= {"version": uncipher.__version__, "model": model and model.path.name, "limit": requests.MAX_CHARACTERS}
         return await computed(lambda: facts | {"examples": examples()})
 

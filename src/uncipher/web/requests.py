@@ -2,9 +2,11 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 import uncipher
+from uncipher.ciphers.key import key_from_dict
+from uncipher.solver.options import OPTIONS, Options
 
 MAX_CHARACTERS = 1_000_000
 MAX_SECONDS = 600
@@ -40,13 +42,21 @@ class Analyze(Cipher):
     lang: Name = "auto"
 
 
-class Solve(Analyze):
+_WEB_OPTIONS: dict[str, Any] = {
+    option.name: (Annotated[option.kind, Field(max_length=100)] if option.kind is str else option.kind, option.default)
+    for option in OPTIONS
+    if option.web and option.name not in Analyze.model_fields
+}
+_Options: Any = create_model("_Options", __base__=Analyze, **_WEB_OPTIONS)
+
+
+class Solve(_Options):  # type: ignore[misc]
+    """The options of `solve` that the page may set, two of them with limits of the server's own."""
+
     id: Name = ""  # by which the search can be stopped
-    cipher: Name = "auto"
-    time_limit: Annotated[float, Field(gt=0, le=MAX_SECONDS)] = 10
-    seed: int = 0
-    locks: Annotated[list[Lock], Field(max_length=MAX_LOCKS)] = []
-    cribs: Annotated[list[str], Field(max_length=10)] = []
+    time_limit: Annotated[float, Field(gt=0, le=MAX_SECONDS)] = Options.time_limit
+    locks: Annotated[list[Lock], Field(max_length=MAX_LOCKS)] = []  # noqa: RUF012 (Pydantic copies it)
+    cribs: Annotated[list[str], Field(max_length=10)] = []  # noqa: RUF012
 
 
 class Stop(_Strict):
@@ -62,12 +72,9 @@ class Align(Cipher):
 
     def aligned(self) -> uncipher.Aligned:
         """With the locks worked into the key, but for any whose symbol is no longer at its position."""
-        try:
-            key = self.key and uncipher.Key(**self.key)
-        except TypeError as error:
-            raise uncipher.InputError("the key has a field that no key has, or lacks its cipher") from error
+        key = key_from_dict(self.key) if self.key else None
         aligned = uncipher.align(
-            self.text, key or None, self.format, self.word_breaks, self.confidence, self.doubtful, self.guesses
+            self.text, key, self.format, self.word_breaks, self.confidence, self.doubtful, self.guesses
         )
         symbols = aligned.symbols if self.locks else []
         held = (lock for lock in self.locks if symbols[lock.position : lock.position + 1] == [lock.symbol])

@@ -22,7 +22,18 @@ class BusyError(Exception):
 
 def _reading(solution: uncipher.Solution) -> dict[str, Any]:
     """All that the page keeps of a reading. The rest follows from its key."""
-    names = ("cipher", "lang", "score", "verdict", "probability", "confidence", "doubtful", "guesses", "word_breaks")
+    names = (
+        "cipher",
+        "lang",
+        "score",
+        "verdict",
+        "probability",
+        "assurance",
+        "confidence",
+        "doubtful",
+        "guesses",
+        "word_breaks",
+    )
     preview = solution.segmented if len(solution.plaintext) < 10 * _PREVIEW else solution.plaintext
     return {name: getattr(solution, name) for name in names} | {
         "key": solution.key.to_dict(),

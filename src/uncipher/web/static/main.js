@@ -22,7 +22,7 @@ const reported = (action) => async (event) => {
 };
 
 const choices = {
-  cipher: about.ciphers.map((name) => [name, titled(name)]),
+  cipher: Object.entries(about.titles),
   lang: about.languages.toSorted((a, b) => a[1].localeCompare(b[1])),
   format: about.formats.map((name) => [name, titled(name)]),
   example: about.examples.map(({ name }, number) => [number, name]),

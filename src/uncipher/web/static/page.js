@@ -9,7 +9,6 @@ import { Sheet } from "./sheet.js";
 
 const SETTLE = 90; // milliseconds without a change before the server is asked for more
 const LETTERS = 6;
-const FAMILIES = { vigenere: "Vigenère", simple: "Simple substitution", periodic: "Periodic, any alphabets" };
 
 export const OPTIONS = {
   cipher: "cipher",
@@ -20,19 +19,20 @@ export const OPTIONS = {
   crib: "crib",
 };
 export const TABS = ["plaintext", "readings", "key", "statistics", "help"];
-export const titled = (name) => FAMILIES[name] ?? name[0].toUpperCase() + name.slice(1);
+export const titled = (name) => name[0].toUpperCase() + name.slice(1);
 
 export class Page {
   tab = sessionStorage.getItem("tab") ?? TABS[0];
   letters = [];
   #bench;
   #languages;
+  #titles;
   #seen = new Map();
   #timers = new Map();
   #ask = { letters: newest("letters"), export: newest("export"), analyze: newest("analyze") };
 
   constructor(bench, about) {
-    [this.#bench, this.#languages] = [bench, new Map(about.languages)];
+    [this.#bench, this.#languages, this.#titles] = [bench, new Map(about.languages), about.titles];
     this.sheet = new Sheet(byId("sheet"), byId("rows"), byId("keys"), (position) => bench.move(position));
   }
 
@@ -93,7 +93,9 @@ export class Page {
 
   #language = (code) => this.#languages.get(code) ?? "the model's language";
 
-  #describe = (reading) => `${titled(reading.cipher)}, ${this.#language(reading.lang)}`;
+  #cipher = (stack) => stack.split("+").map((name) => this.#titles[name] ?? titled(name)).join(" + ");
+
+  #describe = (reading) => `${this.#cipher(reading.cipher)}, ${this.#language(reading.lang)}`;
 
   #status() {
     const { state, shown, reading, running } = this.#bench;
@@ -102,7 +104,8 @@ export class Page {
     const ended = { interrupt: ", stopped", "time limit": ", at the time limit" }[result?.stopped] ?? "";
     const time = result && !running ? `${result.seconds.toFixed(2)} s${ended}` : "";
     Object.assign(byId("verdict"), { textContent: titled(verdict), className: `badge ${verdict}` });
-    byId("summary").textContent = reading ? this.#describe(reading) : "";
+    const assurance = verdict === reading?.verdict && reading.assurance;
+    byId("summary").textContent = reading ? [this.#describe(reading), assurance].filter(Boolean).join(" · ") : "";
     byId("reading").textContent = [shown.view.reading, locks.length && counted(locks.length, "lock"), time]
       .filter(Boolean)
       .join(" · ");

@@ -1,0 +1,1 @@
+"""The cipher families, one file each. `uncipher.ciphers.registry` lists them."""

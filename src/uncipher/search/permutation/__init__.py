@@ -1,0 +1,1 @@
+"""Searches for the order of a transposition."""
