@@ -21,6 +21,7 @@ from uncipher.solver.job import ROUGH_ORDER, Job
 WIDTHS = (2000, 16_000, 128_000)
 ROUGH_WIDTH = 150
 THRESHOLD, GUIDED_THRESHOLD = 35.0, 25.0  # nats; the second is only for the first beam on a text that isn't short
+_THRESHOLD_LENGTH = 300  # letters up to which the threshold holds as it is
 _FULL_WIDTH_LENGTH = 100  # a longer text needs a narrower beam to start with
 _WORD_PATTERNS_WORTH = 2.5  # with word patterns, a text is as easy as one this much longer
 _SHORT = 45  # letters; even a flawless reading of so few is worth the second beam
@@ -63,6 +64,8 @@ def _rounds(task: TableProblem, homophones: int) -> Search:
     guided = job.ciphertext.word_breaks and job.unit == "spaced" and "words" in job.model.units
     widths, length = _widths(task, homophones, guided)
     threshold = GUIDED_THRESHOLD if guided and len(problem.text) > _SHORT else THRESHOLD
+    if not guided:  # the right key's early setbacks grow with the text's length
+        threshold *= max(len(problem.text) / _THRESHOLD_LENGTH, 1)
     if paper or (options.top or 1) > 1 or options.beam or homophones > 1:
         threshold = math.inf
     short = len(problem.text) <= _SHORT and not (options.tuned_beam or job.rough or options.top)
@@ -83,7 +86,10 @@ def _rounds(task: TableProblem, homophones: int) -> Search:
         words = WordPatterns(problem, patterns(job.model)) if guided and homophones == 1 and not paper else None
         keys, costs = beam_search(problem, job.model.ngrams(job.unit), table, settings, job.budget.part(0.03), words)
         if not paper:
-            keys = keys[: max(_RESCORED_LETTERS // (10 if rough else 1) // len(problem.text), options.wanted)]
+            rescored = _RESCORED_LETTERS // (10 if rough else 1) // len(problem.text)
+            if len(problem.text) > _THRESHOLD_LENGTH and homophones == 1:  # the others are too far behind to win
+                rescored = min(rescored, int(np.count_nonzero(costs <= costs[0] + THRESHOLD)))
+            keys = keys[: max(rescored, options.wanted)]
             costs = task.costs(keys)
         best: Ints = np.argsort(costs, kind="stable")[: options.wanted]
         if short:

@@ -106,7 +106,9 @@ def _frequency_costs(problem: TableauProblem, schemes: list[Scheme], tables: dic
         if not own:
             continue
         periods = np.array([schemes[i].period.length for i in own])
-        by_row = np.vstack([problem.counts(schemes[i]) for i in own]) @ letter_costs[table].T.astype(np.float32)
+        counts = np.vstack([problem.counts(schemes[i]) for i in own]).astype(np.float32)
+        # A matrix product of this size would wake BLAS's threads, which can take longer than the whole search.
+        by_row = np.einsum("cs,rs->cr", counts, letter_costs[table].astype(np.float32))
         least = by_row.min(1)
         by_column = least - np.log(np.exp(least[:, None] - by_row).mean(1))
         costs[own] = np.add.reduceat(by_column, np.cumsum(periods) - periods) + np.log(periods) + FAMILIES[family].cost
