@@ -68,6 +68,14 @@ class Maker:
     def homophonic(self) -> Case:
         return self.under(self.english(100, 600), "homophonic", spaced=0.15)
 
+    def long_text(self) -> Case:
+        """A long text has odd spots though every letter is right."""
+        plain = self.english(500, 12_000)
+        symbols = {"symbols": int(self.random.integers(40, 100))} if self.random.random() < 0.2 else {}
+        family = "homophonic" if symbols else str(self.random.choice(["simple", "vigenere"]))
+        word_breaks = bool(self.random.random() < 0.3)
+        return enciphered(plain, family, int(self.random.integers(2**32)), "en", word_breaks=word_breaks, **symbols)
+
     def foreign(self) -> Case:
         lang = str(self.random.choice(["de", "es", "fr", "it", "la", "nl", "pl", "sv"]))
         return self.under(self.dev(lang, lang, 40, 400), "simple", "simple", "vigenere", "shift", lang=lang)
@@ -179,6 +187,7 @@ MIX = {
     Maker.transposed: 1,
     Maker.playfair: 1,
 }
+LONG_TEXTS = 6  # a round
 
 
 def cases(setup: Setup, rounds: int, seed: int) -> Iterator[tuple[str, Case]]:
@@ -190,3 +199,5 @@ def cases(setup: Setup, rounds: int, seed: int) -> Iterator[tuple[str, Case]]:
             yield "noise" if case.kind in ("shuffled", "random") else "choosing", case
         for make, times in MIX.items():
             yield from ((make.__name__.replace("_", " "), make(maker)) for _ in range(times))
+    for _ in range(rounds * LONG_TEXTS):
+        yield "long text", maker.long_text()

@@ -160,3 +160,10 @@ def test_pages_under_one_key(key):
 def test_a_long_text_is_read_to_its_rarest_letter():
     plain = f"{HARBOUR} {LETTER}\n" * 40 + "A lazy fox jumps in the zoo next to the jail.\n" + HARBOUR
     assert solve(substitute(plain, MIXED)).plaintext == plain
+
+
+@pytest.mark.parametrize(("family", "word_breaks"), [("simple", False), ("simple", True), ("vigenere", False)])
+def test_a_long_text_with_no_wrong_letter_is_solved(family, word_breaks):
+    solution = solve(encipher(f"{HARBOUR} {LETTER}", family, word_breaks=word_breaks, seed=3).ciphertext)
+    assert (solution.cipher, solution.verdict) == (family, "solved")
+    assert wrong(solution.plaintext, HARBOUR + LETTER) == 0
