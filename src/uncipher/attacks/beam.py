@@ -14,19 +14,20 @@ from uncipher.lm.score.tables import MOST_ORDER, conditionals, states_after
 from uncipher.search.substitution.beam import BeamSettings, beam_search
 from uncipher.search.substitution.word_patterns import WordPatterns
 from uncipher.solver.attack import Round, Search
-from uncipher.solver.candidate import TEMPERATURE, Candidate, is_clean, posterior
+from uncipher.solver.candidate import TEMPERATURE, Candidate, is_clean, is_convincing, posterior
 from uncipher.solver.job import ROUGH_ORDER, Job
 
 # On the development corpus a beam of 2,000 guided by word patterns leaves few errors to the search.
 WIDTHS = (2000, 16_000, 128_000)
 ROUGH_WIDTH = 150
 THRESHOLD, GUIDED_THRESHOLD = 35.0, 25.0  # nats; the second is only for the first beam on a text that isn't short
-_THRESHOLD_LENGTH = 300  # letters up to which the threshold holds as it is
+_THRESHOLD_LENGTH = 500  # letters up to which the threshold holds as it is
 _FULL_WIDTH_LENGTH = 100  # a longer text needs a narrower beam to start with
 _WORD_PATTERNS_WORTH = 2.5  # with word patterns, a text is as easy as one this much longer
 _SHORT = 45  # letters; even a flawless reading of so few is worth the second beam
 _WEIGHED = 200  # keys
 _LONG = 200  # letters; the widest beam adds nothing here
+_VERY_LONG = 3000  # letters
 _RESCORED_LETTERS = 150_000  # keys times length: some 20 ms
 _MOST_CELLS = 2**30  # width times symbols
 _COMMONEST_SHARE = 0.14  # of a homophonic key's symbols, on one letter
@@ -104,13 +105,20 @@ def _rounds(task: TableProblem, homophones: int) -> Search:
             candidates = _with_marks(task, keys[best[0]], candidates)
         again = previous is not None and np.array_equal(previous, keys[best[0]])
         settled = (
-            again or width == widths[-1] or (not rough and is_clean(candidates[0]) and not (short and previous is None))
+            again
+            or width == widths[-1]
+            or (not rough and _is_enough(candidates[0]) and not (short and previous is None))
         )
         yield Round(candidates, settled, 3 + width * len(problem.text) / 10_000)
         if (again or length > _LONG) and width > widths[1 if job.rough and len(widths) > 1 else 0]:
             return
         previous = keys[best[0]]
         threshold = 1.5 * max(threshold, THRESHOLD)
+
+
+def _is_enough(best: Candidate) -> bool:
+    """Whether a wider beam is needless. In a long text, a key that reads fluently has no close rival."""
+    return is_clean(best) or (best.length > _VERY_LONG and is_convincing(best))
 
 
 def _with_marks(task: TableProblem, key: Ints, candidates: list[Candidate]) -> list[Candidate]:
