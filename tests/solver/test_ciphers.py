@@ -167,3 +167,10 @@ def test_a_long_text_with_no_wrong_letter_is_solved(family, word_breaks):
     solution = solve(encipher(f"{HARBOUR} {LETTER}", family, word_breaks=word_breaks, seed=3).ciphertext)
     assert (solution.cipher, solution.verdict) == (family, "solved")
     assert wrong(solution.plaintext, HARBOUR + LETTER) == 0
+
+
+def test_a_columnar_cipher_is_read_from_its_true_first_column():
+    """Begun at the second column, the text reads "hen he wrote ... that sort w"."""
+    plain = "whenhewroteaboutnaturalhistoryforhimhistoriawastheknowledgeofobjectsdeterminedbyspaceandtimethatsort"
+    key = Key(cipher="columnar", order=[10, 12, 1, 2, 5, 14, 3, 4, 7, 11, 9, 6, 13, 15, 8])
+    assert bare(solve(encipher(plain, key=key).ciphertext).plaintext) == plain

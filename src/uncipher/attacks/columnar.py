@@ -64,10 +64,21 @@ def _rounds(alphabet: str, job: Job) -> Search:
         before = found[0].sample if found else None
         for width in sorted(beams, key=lambda width: beams[width][1])[:3]:
             most_keys = max(_RESCORED_LETTERS * math.isqrt(beam) // len(problem.letters), 2 * width)
-            found += _candidates(problem, letters, beams[width][0][:most_keys])
+            keys = beams[width][0][:most_keys]
+            found += _candidates(problem, letters, keys if len(known) else _with_rotations(keys))
         found = best_first(found)[: 4 * job.options.wanted]
         again = bool(found) and found[0].sample == before and (is_promising(found[0]) or beam == ROUNDS[-1][1])
         yield Round(found, again or (bool(found) and is_convincing(found[0]) and is_promising(found[0])), effort)
+
+
+def _with_rotations(keys: Ints) -> Ints:
+    """The keys, and the best one begun at each other column.
+
+    Those can read almost alike, with a few letters moved from one end to the other, so
+    the beam may have dropped the right one.
+    """
+    rotations = [np.roll(keys[0], columns) for columns in range(1, keys.shape[1])]
+    return np.unique(np.vstack([keys, *rotations]), axis=0)
 
 
 def _candidates(problem: LetterProblem, letters: Ints, keys: Ints) -> list[Candidate]:
